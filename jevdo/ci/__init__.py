@@ -1,0 +1,1 @@
+"""From GitHub workflows to a lint plan."""

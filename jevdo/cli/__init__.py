@@ -1,0 +1,1 @@
+"""The `jev` command: click and the terminal."""

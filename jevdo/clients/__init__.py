@@ -1,0 +1,1 @@
+"""HTTP to Jev and the judges."""

@@ -1,0 +1,1 @@
+"""From a project's own tasks to draft Actions."""

@@ -1,0 +1,1 @@
+"""Actions, their schema, their implementation and their review."""

@@ -1,0 +1,1 @@
+"""Records of runs, and when a pass may be reused."""

@@ -1,0 +1,1 @@
+"""One result as text, JSON or Markdown. Everything here returns strings."""

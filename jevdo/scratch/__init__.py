@@ -1,0 +1,1 @@
+"""The scratch checkout and its environment."""

@@ -1,0 +1,1 @@
+"""One SQLite file in the git directory."""
