@@ -1,0 +1,89 @@
+"""What a door hands to the use cases: where it is, who may confirm, and where events go."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
+from typing import NamedTuple, Protocol
+
+AGENT_MARK = "JEV_IN_AGENT"
+"""Set for an agent that jev started."""
+CHECK_MARK = "JEV_IN_CHECK"
+"""Set for a check that jev started."""
+
+
+class Person(Protocol):
+    """Someone who is there to answer."""
+
+    def confirm(self, question: str) -> bool: ...
+
+    def choose(self, question: str, options: Sequence[str]) -> int | None:
+        """The index of the option picked, or None for none of them."""
+
+    def ask(self, question: str) -> str: ...
+
+    def review(self, names: Sequence[str]) -> bool:
+        """Show these Actions' reviews. True if every one was approved."""
+
+
+class Keyboard(Protocol):
+    """A real terminal that a step running alone may use as its own."""
+
+    @property
+    def stdout_is_terminal(self) -> bool: ...
+
+    def open_pty(self) -> tuple[int, int]:
+        """A master and a slave with this terminal's size and modes."""
+
+    def attached(self, master: int) -> AbstractContextManager[None]:
+        """Relay keys and window changes to the pty while inside."""
+
+
+class Events:
+    """Where progress goes. This base class drops it. Steps call from their own threads."""
+
+    def note(self, text: str) -> None:
+        """Something the user should know."""
+
+    def explain(self, label: str, text: str) -> None:
+        """Why a pass was or was not reused."""
+
+    def started(self, label: str, alone: bool) -> None:
+        """A step began. `alone`: no other step runs until it ends."""
+
+    def output(self, label: str, data: bytes, stream: int) -> None:
+        """Bytes that a step wrote to stream 1 or 2."""
+
+    def finished(self, label: str, outcome: str, detail: str, seconds: float | None) -> None:
+        """A step ended. `seconds` is None when nothing ran."""
+
+
+class Interrupt:
+    """A door's signal handlers set it; running steps watch it. A second request forces the stop."""
+
+    def __init__(self) -> None:
+        self.signal = 0
+        self.count = 0
+        self.delivered = False
+        """The terminal has already sent the signal to the step."""
+
+    def request(self, signal: int, delivered: bool = False) -> None:
+        self.signal, self.delivered = signal, delivered
+        self.count += 1
+
+
+class Caller(NamedTuple):
+    door: str
+    """terminal, hook, github, mcp or prompt. Receipts record it."""
+    cwd: str
+    env: Mapping[str, str]
+    events: Events
+    interrupt: Interrupt
+    person: Person | None = None
+    may_start_agent: bool = False
+    keyboard: Keyboard | None = None
+    stdin: int | None = None
+    """A descriptor that a step running alone may read when there is no keyboard."""
+
+    @property
+    def by_agent(self) -> bool:
+        """An agent that jev started is calling: it may not review, confirm or start another."""
+        return bool(self.env.get(AGENT_MARK))

@@ -1,0 +1,59 @@
+"""The variables that a step starts with: the user's own, whichever door jev was entered by."""
+
+import os
+from collections.abc import Mapping
+
+# `git rev-parse --local-env-vars`, and what git adds for hooks. Inherited, they aim a step's git at the user's repository.
+_GIT_VARIABLES = frozenset(
+    "GIT_" + name
+    for name in (
+        "ALTERNATE_OBJECT_DIRECTORIES",
+        "COMMON_DIR",
+        "CONFIG",
+        "CONFIG_PARAMETERS",
+        "DIR",
+        "EXEC_PATH",
+        "GRAFT_FILE",
+        "IMPLICIT_WORK_TREE",
+        "INDEX_FILE",
+        "INTERNAL_SUPER_PREFIX",
+        "NO_REPLACE_OBJECTS",
+        "OBJECT_DIRECTORY",
+        "PREFIX",
+        "REPLACE_REF_BASE",
+        "SHALLOW_FILE",
+        "WORK_TREE",
+    )
+)
+_HOOK_VENV_MARKS = (".install_state_v1", ".install_state_v2", ".prek-hook.json")
+
+
+def without_git_variables(env: Mapping[str, str]) -> dict[str, str]:
+    return {name: value for name, value in env.items() if name not in _GIT_VARIABLES}
+
+
+def is_venv(directory: str) -> bool:
+    return os.path.isfile(os.path.join(directory, "pyvenv.cfg"))
+
+
+def step_env(env: Mapping[str, str], root: str) -> dict[str, str]:
+    """`env` without what git and hook managers added, and with the project's virtualenv active.
+
+    That is the one already active, else the checkout's `.venv`, else the first on PATH.
+    """
+    cleaned = without_git_variables(env)
+    path = env.get("PATH", os.defpath).split(os.pathsep)
+    if path[0] == env.get("GIT_EXEC_PATH"):
+        del path[0]
+
+    venv = cleaned.pop("VIRTUAL_ENV", "")
+    if venv and any(os.path.exists(os.path.join(venv, mark)) for mark in _HOOK_VENV_MARKS):
+        path = [entry for entry in path if os.path.dirname(entry) != venv]
+        venv = ""
+    if not venv and is_venv(own := os.path.join(root, ".venv")):
+        venv = own
+        path.insert(0, os.path.join(own, "bin"))
+    venv = venv or next((parent for parent in map(os.path.dirname, path) if parent and is_venv(parent)), "")
+
+    cleaned["PATH"] = os.pathsep.join(path)
+    return cleaned | {"VIRTUAL_ENV": venv} if venv else cleaned

@@ -1,0 +1,49 @@
+"""Bytes, text and digests, the same way everywhere."""
+
+import hashlib
+import json
+import os
+
+PACKAGE = os.path.dirname(__file__)
+
+
+def decode(data: bytes) -> str:
+    """Text without a BOM, with `\\n` line ends."""
+    return data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+
+
+def sha256(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def digest_of(value: object) -> str:
+    """A digest of JSON-like data that does not depend on the order of keys."""
+    return sha256(json.dumps(value, sort_keys=True).encode())
+
+
+def signature(path: str) -> tuple[int, ...]:
+    """Changes whenever the file is written or replaced; empty when it is absent."""
+    try:
+        stat = os.lstat(path)
+    except OSError:
+        return ()
+    return stat.st_ctime_ns, stat.st_mtime_ns, stat.st_size, stat.st_ino
+
+
+def write_atomically(path: str, data: bytes, mode: int = 0o666) -> None:
+    """Replace a file whole, so that a crash or a full disk leaves the old one."""
+    path = os.path.realpath(path)
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    partial = f"{path}.{os.urandom(4).hex()}.tmp"
+    try:
+        with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            file.write(data)
+        os.replace(partial, path)
+    finally:
+        if os.path.lexists(partial):
+            os.unlink(partial)
+
+
+def code_stamp() -> str:
+    """Differs between installations of jev, so that none trusts what another one cached."""
+    return str(os.stat(os.path.join(PACKAGE, "__init__.py")).st_ctime_ns)

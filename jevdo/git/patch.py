@@ -1,0 +1,26 @@
+"""Diffs for people. pygit2 makes them from two buffers, so they work in every repository format."""
+
+from typing import NamedTuple
+
+
+class Patch(NamedTuple):
+    label: str
+    text: str
+    added: int
+    removed: int
+
+
+def make_patch(label: str, old: bytes | None, new: bytes | None) -> Patch:
+    """None stands for a file that is absent."""
+    import pygit2
+
+    name = label.encode("utf-8", "backslashreplace").decode()
+    patch = pygit2.Patch.create_from(old, new, old_as_path=name, new_as_path=name)
+    _, added, removed = patch.line_stats
+    if patch.delta.is_binary:
+        body = f"Binary content differs: {len(old or b'')} bytes before, {len(new or b'')} now\n"
+    else:
+        _, marker, hunks = patch.data.decode("utf-8", "replace").partition("\n@@")
+        body = marker.lstrip() + hunks
+    before, after = "/dev/null" if old is None else f"a/{name}", "/dev/null" if new is None else f"b/{name}"
+    return Patch(label, f"--- {before}\n+++ {after}\n{body}", added, removed)

@@ -1,0 +1,141 @@
+"""A repository, and the one way to run git in it."""
+
+import functools
+import hashlib
+import os
+import subprocess
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from jevdo.environment import without_git_variables
+from jevdo.errors import JevError, Unverifiable
+
+if TYPE_CHECKING:
+    from tempfile import TemporaryDirectory
+
+# They change what a pathspec means, and with it what a digest covers.
+_PATHSPEC_VARIABLES = ("GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS")
+
+
+class GitError(Unverifiable):
+    """git refused or failed."""
+
+
+def _spawn(args: Iterable[str], cwd: str, env: Mapping[str, str], stdin: int) -> "subprocess.Popen[bytes]":
+    try:
+        pipe = subprocess.PIPE
+        return subprocess.Popen(["git", *args], cwd=cwd, env=env, stdin=stdin, stdout=pipe, stderr=pipe)
+    except FileNotFoundError as error:
+        if error.filename == cwd:
+            raise JevError(f"there is no directory {cwd}") from None
+        raise GitError("git is not on PATH", f"install git 2.39 or later; PATH is {env.get('PATH', '')}") from None
+
+
+def _finish(process: "subprocess.Popen[bytes]", input: bytes | None = None, check: bool = True) -> bytes:
+    out, err = process.communicate(input)
+    if check and process.returncode:
+        raise GitError(f"git: {os.fsdecode(err).strip() or f'exit code {process.returncode}'}")
+    return out
+
+
+def run_git(*args: str, cwd: str, env: Mapping[str, str], input: bytes | None = None, check: bool = True) -> bytes:
+    """git outside any known repository: `init`, `version`."""
+    return _finish(_spawn(args, cwd, env, subprocess.DEVNULL if input is None else subprocess.PIPE), input, check)
+
+
+def split_z(output: bytes) -> list[str]:
+    return os.fsdecode(output).split("\0")[:-1]
+
+
+def join_z(paths: Iterable[str]) -> bytes:
+    return os.fsencode("".join(f"{path}\0" for path in paths))
+
+
+class Repo:
+    """One checkout. Every path is absolute."""
+
+    def __init__(self, cwd: str, env: Mapping[str, str]) -> None:
+        places = ("--show-toplevel", "--git-dir", "--git-common-dir", "--git-path", "index", "--git-path", "objects")
+        query = ("--path-format=absolute", *places, "--show-object-format", "--revs-only", "HEAD", "HEAD^{tree}")
+        lines = os.fsdecode(run_git("rev-parse", *query, cwd=cwd, env=env)).split("\n")[:-1]
+        self.root, self.git_dir, self.common_dir, self.index_file, self.objects_dir, self.object_format = lines[:6]
+        self._trees = {lines[6]: lines[7]} if len(lines) == 8 else {}
+        self.env = {
+            name: value for name, value in without_git_variables(env).items() if name not in _PATHSPEC_VARIABLES
+        }
+        self.env |= {"GIT_DIR": self.git_dir, "GIT_WORK_TREE": self.root, "GIT_INDEX_FILE": self.index_file}
+        self.env |= {name: env[name] for name in ("GIT_CONFIG_PARAMETERS", "GIT_EXEC_PATH") if name in env}
+
+    @classmethod
+    def find(cls, cwd: str, env: Mapping[str, str]) -> "Repo":
+        """The repository that git would use here, honouring `GIT_DIR` and `GIT_INDEX_FILE`."""
+        try:
+            return cls(cwd, env)
+        except GitError as error:
+            if error.hint:
+                raise
+            if "not a git repository" in error.message:
+                raise JevError(f"{cwd} is not in a git repository", "run `git init`, or use `jev -C DIR`") from None
+            raise JevError(error.message) from None
+
+    def path(self, relative: str) -> str:
+        return os.path.join(self.root, relative) if relative else self.root
+
+    def run(
+        self, *args: str, input: bytes | None = None, env: Mapping[str, str] | None = None, check: bool = True
+    ) -> bytes:
+        """Run git from the root. `env` adds variables. Without `check`, a failure gives whatever was printed."""
+        return run_git(*args, cwd=self.root, env={**self.env, **(env or {})}, input=input, check=check)
+
+    def text(self, *args: str, env: Mapping[str, str] | None = None, check: bool = True) -> str:
+        return os.fsdecode(self.run(*args, env=env, check=check)).removesuffix("\n")
+
+    def start(self, *args: str, env: Mapping[str, str] | None = None) -> Callable[[], bytes]:
+        """Start git now, so that it works beside other calls; the function returned gives its output."""
+        return functools.partial(_finish, self.open(*args, env=env, stdin=subprocess.DEVNULL))
+
+    def open(
+        self, *args: str, env: Mapping[str, str] | None = None, stdin: int = subprocess.PIPE
+    ) -> "subprocess.Popen[bytes]":
+        return _spawn(args, self.root, {**self.env, **(env or {})}, stdin)
+
+    def commit(self, revision: str) -> str | None:
+        """The commit that a revision or a tag leads to, if there is one."""
+        args = ("rev-parse", "--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+        return self.text(*args, check=False) or None
+
+    def require_commit(self, revision: str) -> str:
+        if commit := self.commit(revision):
+            return commit
+        raise JevError(f"`{revision}` is not a commit in this repository", "check the name, or fetch it first")
+
+    def tree_of(self, commit: str) -> str:
+        if commit not in self._trees:
+            self._trees[commit] = self.text("rev-parse", f"{commit}^{{tree}}")
+        return self._trees[commit]
+
+    @property
+    def empty_tree(self) -> str:
+        return hashlib.new(self.object_format, b"tree 0\0").hexdigest()
+
+    def refs(self, pattern: str) -> list[str]:
+        """Short names of the branches and tags that match, newest first."""
+        places = ("",) if pattern.startswith("refs/") else ("refs/tags/", "refs/heads/", "refs/remotes/")
+        patterns = [place + form for place in places for form in (pattern, f"{pattern}/**")]
+        names = self.text("for-each-ref", "--sort=-creatordate", "--format=%(refname:lstrip=2)", *patterns)
+        return list(dict.fromkeys(names.splitlines()))
+
+    def ignores(self, path: str) -> bool:
+        """Whether an ignore rule covers the path, which need not exist."""
+        return bool(self.run("check-ignore", "--no-index", "--", f"./{path}", check=False))
+
+    @functools.cached_property
+    def _temporary(self) -> "TemporaryDirectory[Any]":
+        import tempfile
+
+        return tempfile.TemporaryDirectory(prefix="jev-", ignore_cleanup_errors=True)
+
+    @property
+    def temp_dir(self) -> str:
+        """A directory outside the repository that goes when this object does."""
+        return self._temporary.name

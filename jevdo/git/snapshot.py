@@ -1,0 +1,94 @@
+"""A Snapshot is the working tree, the index or a commit. Everything in a repository is read through one."""
+
+import builtins
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from jevdo.files import decode, digest_of, sha256
+from jevdo.git.repo import Repo
+
+
+class Digest(NamedTuple):
+    id: str
+    """git's tree id for the whole tree; otherwise a hash of the matching entries."""
+    unmatched: tuple[str, ...] = ()
+
+
+class Snapshot(ABC):
+    """Paths are POSIX and relative to the root. Links are followed while they stay inside the repository."""
+
+    repo: Repo
+    label: str
+
+    @abstractmethod
+    def read(self, path: str, limit: int = -1) -> bytes | None:
+        """A file's content, or its first `limit` bytes. None if there is no such file."""
+
+    @abstractmethod
+    def children(self, directory: str) -> builtins.list[str]:
+        """The sorted names in a directory; none if it is absent."""
+
+    @abstractmethod
+    def list(self, *pathspecs: str) -> builtins.list[str]:
+        """The sorted tracked and unignored files that match."""
+
+    @property
+    @abstractmethod
+    def commit(self) -> str | None:
+        """The commit itself, or the one that the index or the working tree stands on."""
+
+    @property
+    @abstractmethod
+    def tree(self) -> str:
+        """The id of the tree that committing this content would give."""
+
+    @property
+    def object_env(self) -> Mapping[str, str]:
+        """The variables under which git can read `tree`."""
+        return {}
+
+    def store_tree(self, objects_dir: str) -> str:
+        """`tree`, such that an object directory with this repository's as an alternate can check it out."""
+        return self.tree
+
+    def text(self, path: str) -> str | None:
+        data = self.read(path)
+        return None if data is None else decode(data)
+
+    def digest(self, pathspecs: Sequence[str] = ()) -> Digest:
+        """Equal for equal content, whichever kind of Snapshot holds it."""
+        if not pathspecs:
+            return Digest(self.tree)
+        excluded = [spec for spec in pathspecs if _excludes(spec)]
+        included = [spec for spec in pathspecs if not _excludes(spec)] or ["."]
+        diff = ("diff-tree", "-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none")
+        trees = (self.repo.empty_tree, self.tree, "--")
+        waiting = [self.repo.start(*diff, *trees, *widen([spec, *excluded]), env=self.object_env) for spec in included]
+        entries = [wait() for wait in waiting]
+        unmatched = tuple(spec for spec, found in zip(included, entries, strict=True) if not found)
+        return Digest(digest_of([sha256(found) for found in entries]), unmatched)
+
+
+def _excludes(pathspec: str) -> bool:
+    return pathspec.startswith(("!", ":!", ":^")) or (pathspec.startswith(":(") and "exclude" in pathspec.split(")")[0])
+
+
+def widen(pathspecs: Sequence[str]) -> list[str]:
+    """Pathspecs as people mean them. To git, `src/**/*.py` misses `src/a.py` and `!docs` is a file's name."""
+    widened = []
+    for spec in pathspecs:
+        if spec.startswith("!"):
+            widened.append(f":{spec}")
+        else:
+            widened += [spec, f":(glob){spec}"] if "**" in spec and not spec.startswith(":") else [spec]
+    return widened
+
+
+def inside(path: str) -> str | None:
+    """A relative path in normal form ("" for the root), or None if it leads out of the repository."""
+    path = os.path.normpath(path)
+    if os.path.isabs(path) or path.split("/")[0] == ".." or "\0" in path:
+        return None
+    return "" if path == "." else path

@@ -1,0 +1,108 @@
+"""The Snapshot of the working tree: what committing everything that is not ignored would give."""
+
+import builtins
+import os
+import time
+from collections.abc import Mapping
+
+from jevdo.files import signature
+from jevdo.git.index import private_objects
+from jevdo.git.repo import Repo, split_z
+from jevdo.git.snapshot import Snapshot, inside, widen
+from jevdo.git.status import Status, read_status, unflagged_index
+
+
+class WorkTree(Snapshot):
+    """Files are read as they are now. `status` and `tree` are fixed when first asked for; `later` looks again."""
+
+    label = "the working tree"
+
+    def __init__(self, repo: Repo, earlier: "WorkTree | None" = None) -> None:
+        self.repo = repo
+        self.taken_ns = 0
+        self._earlier = earlier
+        self._status: Status | None = None
+        self._tree: str | None = None
+        self._signatures: list[tuple[int, ...]] = []
+        self._index_signature: tuple[int, ...] = ()
+        self._real_dirs: dict[str, str] = {}
+
+    def later(self) -> "WorkTree":
+        """The working tree as it is now. What has not changed since this one is not hashed again."""
+        return WorkTree(self.repo, self if self._status else self._earlier)
+
+    def read(self, path: str, limit: int = -1) -> bytes | None:
+        real = self._real(path)
+        if real is None or not os.path.isfile(real):
+            return None
+        with open(real, "rb") as file:
+            return file.read(limit)
+
+    def children(self, directory: str) -> builtins.list[str]:
+        real = self._real(directory)
+        return sorted(set(os.listdir(real)) - {".git"}) if real and os.path.isdir(real) else []
+
+    def list(self, *pathspecs: str) -> builtins.list[str]:
+        specs = widen(pathspecs)
+        deleted = self.repo.start("ls-files", "-z", "--deleted", "--", *specs)
+        found = split_z(self.repo.run("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", *specs))
+        return sorted({path.removesuffix("/") for path in found} - set(split_z(deleted())))
+
+    def _real(self, path: str) -> str | None:
+        normal = inside(path)
+        if normal is None:
+            return None
+        parent, name = os.path.split(normal)
+        if parent not in self._real_dirs:
+            self._real_dirs[parent] = os.path.realpath(self.repo.path(parent))
+        real = os.path.join(self._real_dirs[parent], name)
+        real = os.path.realpath(real) if os.path.islink(real) else real
+        return real if f"{real}/".startswith(os.path.join(self.repo.root, "")) else None
+
+    @property
+    def status(self) -> Status:
+        if self._status is None:
+            earlier, self._earlier = self._earlier, None
+            self.taken_ns = time.time_ns()
+            self._index_signature = signature(self.repo.index_file)
+            same_index = earlier if earlier and earlier._index_signature == self._index_signature else None
+            status = self._status = read_status(self.repo, same_index.status.flags if same_index else None)
+            self._signatures = [signature(self.repo.path(path)) for path in status.unstaged + status.untracked]
+            # A submodule's directory keeps its signature when its HEAD moves.
+            nested = any(os.path.isdir(self.repo.path(path)) for path in status.unstaged + status.untracked)
+            if same_index and not nested and (same_index.status, same_index._signatures) == (status, self._signatures):
+                self._tree = same_index._tree
+        return self._status
+
+    @property
+    def commit(self) -> str | None:
+        return self.status.commit
+
+    @property
+    def clean(self) -> bool:
+        return not (self.status.changed or self.status.untracked)
+
+    @property
+    def base_tree(self) -> str:
+        return self.repo.tree_of(self.commit) if self.commit else self.repo.empty_tree
+
+    @property
+    def tree(self) -> str:
+        if self.clean:
+            return self.base_tree
+        if self._tree is None:
+            self._tree = self._write_tree(private_objects(self.repo), "--info-only")
+        return self._tree
+
+    @property
+    def object_env(self) -> Mapping[str, str]:
+        return {} if self.clean else {"GIT_OBJECT_DIRECTORY": private_objects(self.repo)}
+
+    def store_tree(self, objects_dir: str) -> str:
+        return self.base_tree if self.clean else self._write_tree(objects_dir)
+
+    def _write_tree(self, objects_dir: str, *how: str) -> str:
+        index = unflagged_index(self.repo, self.status.flags, objects_dir)
+        index.update(self.status.deleted, "--force-remove")
+        index.update(self.status.unstaged + self.status.untracked, "--add", "--remove", "--replace", *how)
+        return index.write_tree()

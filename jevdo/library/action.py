@@ -1,0 +1,141 @@
+"""An Action: one reviewed operation."""
+
+import os
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+ACTIONS_DIR = ".jev/actions"
+FORMAT = 1
+DEFAULT_SHELL = "bash -eo pipefail"
+_SECONDS = {"s": 1, "m": 60, "h": 3600}
+
+
+class Param(NamedTuple):
+    """Exactly one of `choices`, `files`, `refs` and `pattern` is set."""
+
+    choices: tuple[str, ...] = ()
+    files: str | None = None
+    refs: str | None = None
+    pattern: str | None = None
+    default: str | None = None
+    description: str = ""
+
+
+class Need(NamedTuple):
+    action: str
+    project: str | None
+    params: Mapping[str, str]
+
+
+class Acceptance(NamedTuple):
+    kind: str
+    """run, file, output, http, port or judge."""
+    value: str
+
+
+class Action(NamedTuple):
+    name: str
+    file: str
+    data: Mapping[str, Any]
+    """The validated file, every scalar as typed."""
+    lines: Mapping[str, int]
+    """The line of each top-level key."""
+    project: str | None
+    """Set once a project's overrides are applied."""
+    description: str
+    aliases: tuple[str, ...]
+    examples: tuple[str, ...]
+    effect: str
+    run: tuple[str, ...]
+    shell: str | None
+    ci: str | None
+    params: Mapping[str, Param]
+    needs: tuple[Need, ...]
+    projects: tuple[str, ...]
+    accept: tuple[Acceptance, ...]
+    cwd: str
+    env: Mapping[str, str]
+    timeout: float | None
+    inputs: tuple[str, ...]
+    watch: tuple[str, ...]
+    service: bool
+    hooks: tuple[str, ...]
+    carry: tuple[str, ...]
+    reuse: bool
+    env_inputs: tuple[str, ...]
+    clean: bool | None
+    """None: decided by the effect and the needs."""
+    source: Mapping[str, str] | None
+
+    @property
+    def is_check(self) -> bool:
+        return self.effect == "check"
+
+    def bind(self, project: str | None) -> "Action":
+        """This Action with one project's overrides applied."""
+        return self if project is None else build_action(self.name, self.file, self.data, self.lines, project)
+
+    def bindings(self) -> list["Action"]:
+        """Every form in which it can run."""
+        return [self.bind(project) for project in self.projects] or [self]
+
+
+def build_action(
+    name: str, file: str, data: Mapping[str, Any], lines: Mapping[str, int] | None = None, project: str | None = None
+) -> Action:
+    """An Action from data that the schema accepts. A project's `env` adds to the Action's; other keys replace."""
+    overrides = (data["projects"][project] or {}) if project else {}
+    keys = {**data, **overrides}
+    cwd = os.path.normpath(keys.get("cwd", "."))
+    return Action(
+        name=name,
+        file=file,
+        data=data,
+        lines=lines or {},
+        project=project,
+        description=keys["description"].strip(),
+        aliases=_listed(keys.get("aliases")),
+        examples=_listed(keys.get("examples")),
+        effect=keys.get("effect", "check" if "ci" in keys else "change"),
+        run=_listed(keys.get("run")),
+        shell=keys.get("shell"),
+        ci=keys.get("ci"),
+        params={key: _param(param) for key, param in keys.get("params", {}).items()},
+        needs=tuple(map(_need, keys.get("needs", ()))),
+        projects=tuple(data.get("projects", ())),
+        accept=tuple(Acceptance(*pair) for check in keys.get("accept", ()) for pair in check.items()),
+        cwd="" if cwd == "." else cwd,
+        env={**data.get("env", {}), **overrides.get("env", {})},
+        timeout=_seconds(keys["timeout"]) if "timeout" in keys else None,
+        inputs=_listed(keys.get("inputs")),
+        watch=_listed(keys.get("watch")),
+        service=_is_true(keys.get("service", "false")),
+        hooks=_listed(keys.get("hooks")),
+        carry=_listed(keys.get("carry")),
+        reuse=_is_true(keys.get("reuse", "true")),
+        env_inputs=_listed(keys.get("env_inputs")),
+        clean=_is_true(keys["clean"]) if "clean" in keys else None,
+        source=keys.get("source"),
+    )
+
+
+def _listed(value: str | list[str] | None) -> tuple[str, ...]:
+    return (value,) if isinstance(value, str) else tuple(value or ())
+
+
+def _is_true(text: str) -> bool:
+    return text.lower() == "true"
+
+
+def _seconds(text: str) -> float:
+    return float(text.rstrip("smh")) * _SECONDS.get(text[-1], 1)
+
+
+def _param(data: Mapping[str, Any]) -> Param:
+    return Param(**{**data, "choices": _listed(data.get("choices"))})
+
+
+def _need(data: str | Mapping[str, Any]) -> Need:
+    if isinstance(data, str):
+        return Need(data, None, {})
+    return Need(data["action"], data.get("project"), data.get("params", {}))

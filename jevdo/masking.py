@@ -1,0 +1,78 @@
+"""Masking of secrets in what is stored or published, and of personal data too in what goes to a model."""
+
+import functools
+import re
+from collections.abc import Mapping
+from typing import Any
+
+MASK = "***"
+MIN_SECRET_LENGTH = 6
+
+_SECRET_WORDS = ("SECRET", "TOKEN", "PASSWORD", "PASSWD", "PASSPHRASE", "CREDENTIAL", "APIKEY")
+_SECRET_PARTS = {"KEY", "KEYS", "PASS", "PAT", "AUTH", "COOKIE", "DSN", "WEBHOOK"}
+_NOT_SECRET_ENDINGS = ("_FILE", "_PATH", "_DIR", "_SOCK", "_PARALLELISM", "_TYPE", "_METHOD", "_MODE")
+
+_TOKEN_SHAPES = r"""
+    -----BEGIN[A-Z ]{0,30}PRIVATE\ KEY[A-Z ]{0,10}-----(?s:.*?)(?:-----END[A-Z ]{0,50}-----|\Z)
+  | (?<![A-Za-z0-9_-])(?:
+        (?:gh[pousr]_|github_pat_|glpat-|xox[abeoprs]-|pypi-|sk-|[sr]k_live_|[sr]k_test_|AIza)[A-Za-z0-9_-]{16,}
+      | (?:npm|hf)_[A-Za-z0-9]{30,}
+      | (?:AKIA|ASIA)[A-Z0-9]{16}
+      | eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]*
+    )
+  | (?<=[Bb]earer\ )[A-Za-z0-9._~+/=-]{16,}
+  | (?<=://)[^\s/:@]{0,200}:[^\s/@]{1,500}(?=@)
+"""
+_PERSONAL_DATA = r"""
+    (?<![A-Za-z0-9._%+-])[A-Za-z0-9._%+-]{1,64}@(?:[A-Za-z0-9-]{1,63}\.){1,8}[A-Za-z]{2,}
+  | (?<![A-Za-z0-9.-])(?:
+        \d{17}[\dXx]                                # Chinese resident identity number
+      | \d{3}-\d{2}-\d{4}                           # US social security number
+      | \d{4}([ -]?)\d{4}\1\d{4}\1\d{3,4}           # payment card
+      | \+\d(?:[ ().-]{0,2}\d){7,14}                # international phone number
+      | 1[3-9]\d[ -]?\d{4}[ -]?\d{4}                # Chinese mobile number
+      | (?:\(\d{3}\)\ ?|\d{3}[ .-])\d{3}[ .-]\d{4}  # North American phone number
+      | 0\d{2,4}[ -]\d{3,4}[ -]?\d{3,4}             # phone number with a trunk prefix
+    )(?![A-Za-z0-9])
+"""
+
+
+@functools.cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.VERBOSE)
+
+
+def is_secret_name(name: str) -> bool:
+    name = name.upper()
+    if name.endswith(_NOT_SECRET_ENDINGS) or name.startswith("GIT_CONFIG_KEY_"):
+        return False
+    return any(word in name for word in _SECRET_WORDS) or not _SECRET_PARTS.isdisjoint(name.split("_"))
+
+
+class Masker:
+    """Masks the values of the secret-named variables in any of `envs`, and well-known token shapes."""
+
+    def __init__(self, *envs: Mapping[str, str]) -> None:
+        values = [value for env in envs for name, value in env.items() if is_secret_name(name)]
+        # Line by line, because a terminal changes line ends and a bounded log cuts between lines.
+        lines = {line.strip() for value in values for line in value.splitlines()}
+        self._values = sorted((line for line in lines if len(line) >= MIN_SECRET_LENGTH), key=len, reverse=True)
+
+    def secrets(self, text: str) -> str:
+        for value in self._values:
+            text = text.replace(value, MASK)
+        could_hold_token = len(text) >= 12 and not text.isalpha()
+        return _compiled(_TOKEN_SHAPES).sub(MASK, text) if could_hold_token else text
+
+    def for_model(self, text: str) -> str:
+        return _compiled(_PERSONAL_DATA).sub(MASK, self.secrets(text))
+
+    def within(self, value: Any, for_model: bool = False) -> Any:
+        """JSON-like data with every string value masked."""
+        if isinstance(value, str):
+            return self.for_model(value) if for_model else self.secrets(value)
+        if isinstance(value, dict):
+            return {key: self.within(item, for_model) for key, item in value.items()}
+        if isinstance(value, list | tuple):
+            return [self.within(item, for_model) for item in value]
+        return value

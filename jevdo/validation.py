@@ -1,0 +1,69 @@
+"""Validation against the schemas in `schemas/`, with messages that name the line and the fix."""
+
+import functools
+import json
+import os
+from collections.abc import Iterator
+from typing import Any
+
+from jsonschema import Draft202012Validator, ValidationError
+
+from jevdo.errors import Problem, did_you_mean
+from jevdo.files import PACKAGE
+from jevdo.yamlfile import Document
+
+_TYPE_NAMES = {
+    "array": "a list",
+    "boolean": "true or false",
+    "integer": "a whole number",
+    "number": "a number",
+    "object": "a map of keys to values",
+    "string": "text",
+}
+
+
+@functools.cache
+def _validator(name: str) -> Draft202012Validator:
+    with open(os.path.join(PACKAGE, "schemas", f"{name}.schema.json"), encoding="utf-8") as file:
+        return Draft202012Validator(json.load(file))
+
+
+def schema_problems(document: Document, schema: str) -> list[Problem]:
+    """Everything that `schemas/SCHEMA.schema.json` rejects in the document, by line."""
+    errors = _validator(schema).iter_errors(document.typed)
+    problems = [problem for error in errors for problem in _explain(error, document)]
+    return sorted(dict.fromkeys(problems), key=lambda problem: problem.line or 0)
+
+
+def _explain(error: ValidationError, document: Document) -> Iterator[Problem]:
+    """A schema may word its own error: `errorMessage` completes "`key` must be …"."""
+    path = tuple(error.absolute_path)
+    schema: Any = error.schema
+    value: Any = error.instance
+    rule: Any = error.validator_value
+    keys = [part for part in path if isinstance(part, str)]
+    name = f"`{'.'.join(keys)}`" if keys else "the file"
+
+    if error.validator == "additionalProperties":
+        known = schema.get("properties", {})
+        for key in value.keys() - known.keys():
+            hint = did_you_mean(key, known) or f"the keys here are {', '.join(known)}"
+            yield document.problem((*path, key), f"unknown key `{key}`", hint)
+    elif error.validator == "required":
+        for key in rule:
+            if key not in value:
+                yield document.problem(path, f"{name} has no `{key}`", f"add `{key}: …`")
+    elif "propertyNames" in error.absolute_schema_path:
+        yield document.problem((*path, value), f"`{value}` in {name} must be {schema.get('errorMessage', 'a name')}")
+    elif error.validator == "enum":
+        allowed = [str(option) for option in rule]
+        yield document.problem(path, f"{name} must be one of {', '.join(allowed)}", did_you_mean(str(value), allowed))
+    elif "errorMessage" in schema:
+        braces = isinstance(value, dict) and error.validator == "type"
+        hint = "quote text that holds `: ` or starts with `{`" if braces else None
+        yield document.problem(path, f"{name} must be {schema['errorMessage']}", hint)
+    elif error.validator == "type":
+        wanted = " or ".join(_TYPE_NAMES.get(kind, kind) for kind in ([rule] if isinstance(rule, str) else rule))
+        yield document.problem(path, f"{name} must be {wanted}", "write it as `[a, b]`" if rule == "array" else None)
+    else:
+        yield document.problem(path, f"{name}: {error.message[:200]}")

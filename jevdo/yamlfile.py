@@ -1,0 +1,148 @@
+"""YAML with every scalar kept as typed (`3.10`, `010`, `on`), and a line number for every value."""
+
+from typing import Any, NamedTuple
+
+from ruamel.yaml import YAML
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.events import CollectionEndEvent, CollectionStartEvent
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
+
+from jevdo.errors import Invalid, Problem
+
+MAX_BYTES = 1024 * 1024
+MAX_DEPTH = 32
+MAX_VALUES = 50_000
+
+Path = tuple[str | int, ...]
+
+
+class Document(NamedTuple):
+    file: str
+    data: Any
+    """Dicts, lists, None, and every other scalar as the string that was typed."""
+    typed: Any
+    """The same with booleans and numbers resolved, as an editor's schema validation sees it."""
+    lines: dict[Path, int]
+
+    def line(self, *path: str | int) -> int:
+        """The line of a value, or of its nearest ancestor that is in the file."""
+        while path and path not in self.lines:
+            path = path[:-1]
+        return self.lines.get(path, 1)
+
+    def problem(self, path: Path, message: str, hint: str | None = None) -> Problem:
+        return Problem(self.file, self.line(*path), message, hint)
+
+
+def load(source: str | bytes, file: str, max_bytes: int = MAX_BYTES) -> Document:
+    """Parse one document. `file` is only for messages."""
+    if len(source) > max_bytes:
+        raise Invalid([Problem(file, 1, f"larger than {max_bytes // 1024} KiB", "move long commands into a script")])
+    try:
+        _limit_depth(source, file)
+        root = _parser().compose(source)
+    except YAMLError as error:
+        raise Invalid([_syntax_problem(error, file)]) from None
+    reader = _Reader(file)
+    data, typed = reader.read(root, ()) if root else (None, None)
+    if reader.problems:
+        raise Invalid(reader.problems)
+    return Document(file, data, typed, reader.lines)
+
+
+def _parser() -> YAML:
+    return YAML(typ="safe", pure=True)
+
+
+def _too_deep(file: str, line: int) -> Invalid:
+    return Invalid([Problem(file, line, f"nested more than {MAX_DEPTH} levels deep", "flatten it")])
+
+
+def _limit_depth(source: str | bytes, file: str) -> None:
+    """Composing recurses, so depth is measured on the event stream, unless the text is too plain to be deep."""
+    openers = "[{-:?" if isinstance(source, str) else b"[{-:?"
+    if sum(source.count(opener) for opener in openers) < 200:  # type: ignore[arg-type]
+        return
+    depth = 0
+    for event in _parser().parse(source):
+        depth += isinstance(event, CollectionStartEvent) - isinstance(event, CollectionEndEvent)
+        if depth > MAX_DEPTH:
+            raise _too_deep(file, event.start_mark.line + 1)
+
+
+def _syntax_problem(error: YAMLError, file: str) -> Problem:
+    if not isinstance(error, MarkedYAMLError):
+        return Problem(file, 1, f"not readable text: {str(error).splitlines()[0]}", "save it as UTF-8")
+    mark = error.problem_mark or error.context_mark
+    what = ", ".join(filter(None, (error.context, error.problem)))
+    if "\\t" in what:
+        hint = "indent with spaces, not tabs"
+    else:
+        hint = "check the indentation, and quote values that hold `: ` or start with a symbol"
+    return Problem(file, mark.line + 1 if mark else 1, f"invalid YAML: {what}", hint)
+
+
+class _Reader:
+    """Walks composed nodes, expanding aliases within the limits."""
+
+    def __init__(self, file: str) -> None:
+        self.file = file
+        self.lines: dict[Path, int] = {}
+        self.problems: list[Problem] = []
+        self.values = 0
+
+    def read(self, node: Node, path: Path) -> tuple[Any, Any]:
+        line = node.start_mark.line + 1
+        self.lines.setdefault(path, line)
+        self._spend(len(path), line, 1 + len(node.value) // 100)
+        if isinstance(node, ScalarNode):
+            return self._scalar(node, line)
+        if isinstance(node, MappingNode):
+            pairs = {}
+            for key, (key_line, value) in self._entries(node, len(path)).items():
+                self.lines[(*path, key)] = key_line
+                pairs[key] = self.read(value, (*path, key))
+            return {key: pair[0] for key, pair in pairs.items()}, {key: pair[1] for key, pair in pairs.items()}
+        items = [self.read(item, (*path, index)) for index, item in enumerate(node.value)]
+        return [item[0] for item in items], [item[1] for item in items]
+
+    def _spend(self, depth: int, line: int, cost: int) -> None:
+        self.values += cost
+        if depth > MAX_DEPTH:
+            raise _too_deep(self.file, line)
+        if self.values > MAX_VALUES:
+            raise Invalid([Problem(self.file, line, f"expands to more than {MAX_VALUES} values", "use fewer aliases")])
+
+    def _entries(self, node: MappingNode, depth: int) -> dict[str, tuple[int, Node]]:
+        own: dict[str, tuple[int, Node]] = {}
+        merged: dict[str, tuple[int, Node]] = {}
+        for key, value in node.value:
+            line = key.start_mark.line + 1
+            self._spend(depth, line, 1)
+            if not isinstance(key, ScalarNode):
+                self.problems.append(Problem(self.file, line, "a key must be text", "quote values that start with `{`"))
+            elif str(key.tag).endswith(":merge"):
+                for source in [value] if isinstance(value, MappingNode | ScalarNode) else value.value:
+                    if isinstance(source, MappingNode):
+                        merged = self._entries(source, depth + 1) | merged
+                    else:
+                        self.problems.append(Problem(self.file, line, "`<<` merges only maps", "give it a map's alias"))
+            elif key.value in own:
+                hint = f"it is also on line {own[key.value][0]}; keep one"
+                self.problems.append(Problem(self.file, line, f"duplicate key `{key.value}`", hint))
+            else:
+                own[key.value] = (line, value)
+        return merged | own
+
+    def _scalar(self, node: ScalarNode, line: int) -> tuple[Any, Any]:
+        tag, text = str(node.tag), node.value
+        if tag.startswith("!"):
+            # `run: ! grep x` is a tag followed by `grep x`: dropping it would invert the command.
+            self.problems.append(Problem(self.file, line, f"`{tag}` is read as a YAML tag", "quote the whole value"))
+        if tag.endswith(":null"):
+            return None, None
+        if tag.endswith(":bool"):
+            return text, text.lower() == "true"
+        if tag.endswith((":int", ":float")) and text.lstrip("-").replace(".", "", 1).isdecimal():
+            return text, float(text)
+        return text, text
