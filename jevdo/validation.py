@@ -60,8 +60,8 @@ def _explain(error: ValidationError, document: Document) -> Iterator[Problem]:
         yield document.problem(path, f"{name} must be one of {', '.join(allowed)}", did_you_mean(str(value), allowed))
     elif "errorMessage" in schema:
         braces = isinstance(value, dict) and error.validator == "type"
-        hint = "quote text that holds `: ` or starts with `{`" if braces else None
-        yield document.problem(path, f"{name} must be {schema['errorMessage']}", hint)
+        fix = "quote text that holds `: ` or starts with `{`" if braces else None
+        yield document.problem(path, f"{name} must be {schema['errorMessage']}", fix)
     elif error.validator == "type":
         wanted = " or ".join(_TYPE_NAMES.get(kind, kind) for kind in ([rule] if isinstance(rule, str) else rule))
         yield document.problem(path, f"{name} must be {wanted}", "write it as `[a, b]`" if rule == "array" else None)

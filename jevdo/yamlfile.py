@@ -60,8 +60,7 @@ def _too_deep(file: str, line: int) -> Invalid:
 
 def _limit_depth(source: str | bytes, file: str) -> None:
     """Composing recurses, so depth is measured on the event stream, unless the text is too plain to be deep."""
-    openers = "[{-:?" if isinstance(source, str) else b"[{-:?"
-    if sum(source.count(opener) for opener in openers) < 200:  # type: ignore[arg-type]
+    if sum(map(str(source).count, "[{-:?")) < 200:
         return
     depth = 0
     for event in _parser().parse(source):
@@ -136,9 +135,10 @@ class _Reader:
 
     def _scalar(self, node: ScalarNode, line: int) -> tuple[Any, Any]:
         tag, text = str(node.tag), node.value
-        if tag.startswith("!"):
+        start = node.start_mark.buffer[node.start_mark.pointer : node.start_mark.pointer + 2]
+        if start.startswith("!") and start != "!!":
             # `run: ! grep x` is a tag followed by `grep x`: dropping it would invert the command.
-            self.problems.append(Problem(self.file, line, f"`{tag}` is read as a YAML tag", "quote the whole value"))
+            self.problems.append(Problem(self.file, line, "`!` here starts a YAML tag", "quote the whole value"))
         if tag.endswith(":null"):
             return None, None
         if tag.endswith(":bool"):

@@ -5,7 +5,7 @@ import hashlib
 import os
 import subprocess
 from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from jevdo.environment import without_git_variables
 from jevdo.errors import JevError, Unverifiable
@@ -130,7 +130,7 @@ class Repo:
         return bool(self.run("check-ignore", "--no-index", "--", f"./{path}", check=False))
 
     @functools.cached_property
-    def _temporary(self) -> "TemporaryDirectory[Any]":
+    def _temporary(self) -> "TemporaryDirectory[str]":
         import tempfile
 
         return tempfile.TemporaryDirectory(prefix="jev-", ignore_cleanup_errors=True)

@@ -1,11 +1,13 @@
 """The Snapshot of the working tree: what committing everything that is not ignored would give."""
 
 import builtins
+import functools
 import os
 import time
 from collections.abc import Mapping
 
-from jevdo.files import signature
+from jevdo.errors import JevError
+from jevdo.files import signature, write_atomically
 from jevdo.git.index import private_objects
 from jevdo.git.repo import Repo, split_z
 from jevdo.git.snapshot import Snapshot, inside, widen
@@ -74,6 +76,15 @@ class WorkTree(Snapshot):
                 self._tree = same_index._tree
         return self._status
 
+    def is_ignored(self, path: str) -> bool:
+        while path and path not in self._ignored:
+            path = os.path.dirname(path)
+        return bool(path)
+
+    @functools.cached_property
+    def _ignored(self) -> frozenset[str]:
+        return frozenset(path.removesuffix("/") for path in self.status.ignored)
+
     @property
     def commit(self) -> str | None:
         return self.status.commit
@@ -106,3 +117,22 @@ class WorkTree(Snapshot):
         index.update(self.status.deleted, "--force-remove")
         index.update(self.status.unstaged + self.status.untracked, "--add", "--remove", "--replace", *how)
         return index.write_tree()
+
+
+def write_file(snapshot: Snapshot, path: str, data: bytes) -> None:
+    """Write in the checkout. A committed link cannot lead the write out of it, or into the git directory."""
+    write_atomically(_own_path(snapshot.repo, path, os.path.realpath(snapshot.repo.path(path))), data)
+
+
+def remove_file(snapshot: Snapshot, path: str) -> None:
+    parent, name = os.path.split(snapshot.repo.path(path))
+    own = _own_path(snapshot.repo, path, os.path.join(os.path.realpath(parent), name))
+    if os.path.lexists(own):
+        os.unlink(own)
+
+
+def _own_path(repo: Repo, path: str, real: str) -> str:
+    relative = inside(os.path.relpath(real, repo.root))
+    if relative is None or ".git" in relative.split("/"):
+        raise JevError(f"{path} leads outside the repository's files", "replace the link with a real file or directory")
+    return real

@@ -4,8 +4,11 @@ import os
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from jevdo.errors import Problem
+
 ACTIONS_DIR = ".jev/actions"
 FORMAT = 1
+MAX_ACTION_BYTES = 64 * 1024
 DEFAULT_SHELL = "bash -eo pipefail"
 _SECONDS = {"s": 1, "m": 60, "h": 3600}
 
@@ -39,7 +42,7 @@ class Action(NamedTuple):
     data: Mapping[str, Any]
     """The validated file, every scalar as typed."""
     lines: Mapping[str, int]
-    """The line of each top-level key."""
+    """The line of each value, by its path joined with dots."""
     project: str | None
     """Set once a project's overrides are applied."""
     description: str
@@ -69,11 +72,16 @@ class Action(NamedTuple):
 
     @property
     def is_check(self) -> bool:
-        return self.effect == "check"
+        return self.effect == "check" and not self.service
 
     def bind(self, project: str | None) -> "Action":
         """This Action with one project's overrides applied."""
         return self if project is None else build_action(self.name, self.file, self.data, self.lines, project)
+
+    def problem(self, key: str, message: str, hint: str | None = None) -> Problem:
+        """A fault at a key such as `needs.0`, in the project's overrides if it is there."""
+        line = self.lines.get(f"projects.{self.project}.{key}") or self.lines.get(key, 1)
+        return Problem(self.file, line, message, hint)
 
     def bindings(self) -> list["Action"]:
         """Every form in which it can run."""

@@ -1,0 +1,78 @@
+"""Finds what stands behind an Action: what its scripts reach, adjusted by `watch`."""
+
+import codecs
+import fnmatch
+import os
+import re
+from collections.abc import Iterator, Sequence
+
+from jevdo.errors import Problem
+from jevdo.library.action import Action
+from jevdo.library.implementation import Pieces
+from jevdo.library.recording import Recording
+from jevdo.tasks.trace import Trace, follow, follow_file
+
+_VARIABLE = re.compile(rb"\$[{(]?([A-Z][A-Z0-9_]*)")
+
+
+def discover(bindings: Sequence[Action], view: Recording, ci_commands: Sequence[tuple[str, str, str]]) -> Pieces:
+    pieces = Pieces({}, set(), set(), set(), [])
+    for action in bindings:
+        dropped = [os.path.normpath(entry[1:]) for entry in action.watch if entry.startswith("!")]
+        scripts = [*action.run, *(check.value for check in action.accept if check.kind == "run")]
+        traces = [follow(view, script, action.cwd, action.shell) for script in scripts]
+        pieces.problems.extend(_absences(action, traces[: len(action.run)], view, dropped))
+        traces += [follow(view, script, cwd) for _, script, cwd in ci_commands]
+        traces += _watched(action, view, pieces.problems)
+        for trace in traces:
+            pieces.traits.update(trace.traits)
+            pieces.tools.update(trace.tools)
+            for part in trace.parts:
+                label = part.path if part.task is None else f"{part.path}#{part.task}"
+                if not (_matches(part.path, dropped) or label in dropped):
+                    pieces.contents[label] = _normal(part.content)
+        for text in [*map(os.fsencode, scripts), *pieces.contents.values()]:
+            pieces.variables.update(name.decode() for name in _VARIABLE.findall(text))
+
+    for label, script, _ in ci_commands:
+        pieces.contents[label] = pieces.contents.get(label, b"") + script.encode() + b"\n"
+    for module in sorted(view.submodules_used):
+        pieces.contents[module] = f"submodule, at a commit with the digest {view.digest([module]).id}\n".encode()
+    return pieces
+
+
+def _normal(content: bytes) -> bytes:
+    """How an editor or a checkout saved a text is no change to it."""
+    return content if b"\0" in content else content.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
+
+
+def _matches(path: str, patterns: Sequence[str]) -> bool:
+    return any(f"{path}/".startswith(f"{pattern}/") or fnmatch.fnmatchcase(path, pattern) for pattern in patterns)
+
+
+def _watched(action: Action, view: Recording, problems: list[Problem]) -> Iterator[Trace]:
+    for entry in action.watch:
+        if entry.startswith("!"):
+            continue
+        paths = [os.path.normpath(entry)] if view.read(entry) is not None else view.list(entry)
+        if not paths:
+            hint = "give a path from the repository's root, to files that git does not ignore"
+            problems.append(action.problem("watch", f"`watch` {entry} matches no file", hint))
+        yield from (follow_file(view, path) for path in paths)
+
+
+def _absences(action: Action, traces: Sequence[Trace], view: Recording, dropped: Sequence[str]) -> Iterator[Problem]:
+    """A script or directory that the Action itself names, and that nothing before it could have made."""
+    if action.needs:
+        return
+    if action.cwd and not view.children(action.cwd) and not view.is_elsewhere(f"{action.cwd}/"):
+        if not os.path.isdir(view.repo.path(action.cwd)):
+            yield action.problem("cwd", f"there is no directory {action.cwd}", "give a path from the repository's root")
+        return
+    for index, (script, trace) in enumerate(zip(action.run, traces, strict=True)):
+        for path in trace.missing:
+            name = os.path.basename(path)
+            made_earlier = any(name in earlier for earlier in action.run[:index])
+            if name in script and not (made_earlier or _matches(path, dropped) or view.is_elsewhere(path)):
+                hint = "add it, or correct the path; if it is generated, list it in .gitignore"
+                yield action.problem("run", f"{path} is not in {view.label}", hint)

@@ -1,0 +1,124 @@
+"""The Actions of one Snapshot. Each is loaded when asked for, and validated once per content."""
+
+import functools
+import re
+from collections.abc import Callable
+
+from jevdo.errors import Invalid, JevError, Problem, did_you_mean
+from jevdo.files import code_stamp, digest_of, sha256
+from jevdo.git.snapshot import Snapshot
+from jevdo.library.action import ACTIONS_DIR, MAX_ACTION_BYTES, Action, build_action
+from jevdo.library.implementation import Implementation, Pieces
+from jevdo.library.recording import Recording, still_holds
+from jevdo.store.database import CACHE_SECONDS, Store
+
+NAME_RULE = "use up to 64 lower-case letters, digits and `-`"
+_NAME = re.compile(r"[a-z0-9][a-z0-9-]{0,63}")
+
+CiCommands = Callable[[Snapshot], list[tuple[str, str, str]]]
+"""The (label, script, directory) of every step that `ci: lint` would run."""
+
+
+def is_name(name: str) -> bool:
+    return bool(_NAME.fullmatch(name))
+
+
+class Library:
+    def __init__(self, snapshot: Snapshot, store: Store, ci_commands: CiCommands) -> None:
+        self.snapshot, self.store = snapshot, store
+        self._ci_commands = ci_commands
+        self._stamp = code_stamp()
+        self._loaded: dict[str, Action] = {}
+        self._problems: dict[str, list[Problem]] = {}
+        self._implementations: dict[str, Implementation] = {}
+
+    def at(self, snapshot: Snapshot) -> "Library":
+        return Library(snapshot, self.store, self._ci_commands)
+
+    @functools.cached_property
+    def _entries(self) -> frozenset[str]:
+        return frozenset(self.snapshot.children(ACTIONS_DIR))
+
+    def files(self, name: str) -> list[str]:
+        return [f"{ACTIONS_DIR}/{entry}" for entry in (f"{name}.yaml", f"{name}.yml") if entry in self._entries]
+
+    def has(self, name: str) -> bool:
+        return bool(self.files(name))
+
+    def names(self) -> list[str]:
+        """Of every Action file, valid or not. Editors' hidden files are not Actions."""
+        entries = (entry.rpartition(".") for entry in self._entries if not entry.startswith("."))
+        return sorted({name for name, _, extension in entries if extension in ("yaml", "yml")})
+
+    def require(self, name: str) -> None:
+        if not self.has(name):
+            raise JevError(f"no Action is called `{name}`", did_you_mean(name, self.names()) or "see `jev list`")
+
+    def get(self, name: str) -> Action:
+        if problems := self.problems(name):
+            raise Invalid(problems)
+        return self._loaded[name]
+
+    def problems(self, name: str) -> list[Problem]:
+        """What is wrong with one Action's file."""
+        if name not in self._problems:
+            self.require(name)
+            try:
+                self._loaded[name], self._problems[name] = self._load(name), []
+            except Invalid as error:
+                self._problems[name] = error.problems
+        return self._problems[name]
+
+    def is_valid(self, name: str) -> bool:
+        return self.has(name) and not self.problems(name)
+
+    def actions(self) -> list[Action]:
+        """The valid ones, drafts included."""
+        return [self._loaded[name] for name in self.names() if not self.problems(name)]
+
+    @property
+    def digest(self) -> str:
+        """Of every definition."""
+        return digest_of({action.name: action.data for action in self.actions()})
+
+    def implementation(self, action: Action) -> Implementation:
+        """Found once, then trusted for as long as everything that was read to find it is the same."""
+        if action.name not in self._implementations:
+            key = digest_of([self._stamp, action.name, action.data, action.lines])
+            known = self.store.get("implementation", key) or []
+            found = next((fields for reads, fields in known if still_holds(reads, self.snapshot)), None)
+            if found is None:
+                recording = Recording(self.snapshot)
+                found = self._find(action, recording).summary(action)
+                # A few are kept, because hooks alternate between the working tree, the index and commits.
+                self.store.put("implementation", key, [[recording.reads, found], *known[:3]], CACHE_SECONDS)
+            self._implementations[action.name] = Implementation(*found)
+        return self._implementations[action.name]
+
+    def pieces(self, action: Action) -> Pieces:
+        """The implementation with its text, for a reviewer."""
+        return self._find(action, Recording(self.snapshot))
+
+    def _find(self, action: Action, recording: Recording) -> Pieces:
+        from jevdo.library.discovery import discover
+
+        return discover(action.bindings(), recording, self._ci_commands(recording) if action.ci else [])
+
+    def _load(self, name: str) -> Action:
+        file, *others = self.files(name)
+        if others:
+            raise Invalid([Problem(others[0], 1, f"`{name}` is also defined in {file}", "keep one of the two")])
+        if not is_name(name):
+            raise Invalid([Problem(file, 1, f"`{name}` cannot be an Action's name", f"rename the file: {NAME_RULE}")])
+        source = self.snapshot.read(file, MAX_ACTION_BYTES + 1)
+        if source is None:
+            raise Invalid([Problem(file, 1, "not a file inside the repository", "replace it with one")])
+        key = f"{self._stamp} {file} {sha256(source)}"
+        if cached := self.store.get("action", key):
+            return build_action(name, file, *cached)
+
+        from jevdo.library.parsing import parse_action
+
+        action = parse_action(name, file, source)
+        self.store.put("action", key, [action.data, action.lines], CACHE_SECONDS)
+        return action

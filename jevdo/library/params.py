@@ -1,0 +1,53 @@
+"""The values that a parameter may take."""
+
+import os
+import re
+
+from jevdo.errors import JevError, did_you_mean
+from jevdo.git.snapshot import Snapshot
+from jevdo.library.action import Action, Param
+
+_SHOWN = 10
+
+
+def candidates(param: Param, snapshot: Snapshot) -> list[str]:
+    """What a model may pick from. A `pattern` offers nothing."""
+    if param.files:
+        return snapshot.list(param.files)
+    if param.refs:
+        return snapshot.repo.refs(param.refs)
+    return list(param.choices)
+
+
+def allows(param: Param, value: str, snapshot: Snapshot) -> bool:
+    if param.pattern:
+        return "\0" not in value and bool(re.fullmatch(param.pattern, value))
+    return (os.path.normpath(value) if param.files else value) in candidates(param, snapshot)
+
+
+def describe(param: Param, snapshot: Snapshot) -> str:
+    if param.pattern:
+        return f"text that matches {param.pattern}"
+    values = candidates(param, snapshot)
+    if not values:
+        return f"a match for {param.files or param.refs}, and there is none"
+    return f"one of {', '.join(values[:_SHOWN])}" + (", …" if len(values) > _SHOWN else "")
+
+
+def checked(action: Action, name: str, value: str, snapshot: Snapshot) -> str:
+    param = action.params.get(name)
+    if param is None:
+        known = f"it takes {', '.join(action.params) or 'none'}"
+        raise JevError(f"`{action.name}` has no parameter `{name}`", did_you_mean(name, action.params) or known)
+    if not allows(param, value, snapshot):
+        message = f"`{value}` is not a value for `{name}` of `{action.name}`"
+        raise JevError(str(action.problem(f"params.{name}", message)), f"give {describe(param, snapshot)}")
+    return os.path.normpath(value) if param.files else value
+
+
+def as_variable(action: Action, name: str, value: str) -> str:
+    """A file is named from the directory that the Action runs in, and never looks like an option."""
+    if not action.params[name].files:
+        return value
+    path = os.path.relpath(f"/{value}", f"/{action.cwd}")
+    return f"./{path}" if path.startswith("-") else path

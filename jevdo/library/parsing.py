@@ -1,0 +1,99 @@
+"""From an Action file's bytes to a valid Action: the schema, then the rules that a schema cannot state."""
+
+import re
+import shlex
+from collections.abc import Iterator
+
+from jevdo import yamlfile
+from jevdo.errors import Invalid, Problem
+from jevdo.git.snapshot import inside
+from jevdo.library.action import FORMAT, MAX_ACTION_BYTES, Action, Param, build_action
+from jevdo.validation import schema_problems
+
+_SHELL_VARIABLES = {"PATH", "HOME", "IFS", "PS4", "BASH_ENV", "SHELLOPTS", "BASHOPTS", "LD_PRELOAD", "LD_LIBRARY_PATH"}
+
+
+def parse_action(name: str, file: str, source: bytes) -> Action:
+    document = yamlfile.load(source, file, MAX_ACTION_BYTES)
+    version = document.typed.get("format") if isinstance(document.typed, dict) else None
+    if isinstance(version, float) and version > FORMAT:
+        message = f"format {document.data['format']} is newer than this jev reads ({FORMAT})"
+        raise Invalid([document.problem(("format",), message, "upgrade jev")])
+    if problems := schema_problems(document, "action"):
+        raise Invalid(problems)
+    lines = {".".join(map(str, path)): line for path, line in document.lines.items()}
+    action = build_action(name, file, document.data, lines)
+    problems = [
+        *_action_problems(action),
+        *(problem for bound in action.bindings() for problem in _run_problems(bound)),
+    ]
+    if problems:
+        raise Invalid(sorted(problems, key=lambda problem: problem.line or 0))
+    return action
+
+
+def _action_problems(action: Action) -> Iterator[Problem]:
+    if action.hooks and not action.is_check:
+        yield action.problem("hooks", "only a check can run in a hook", "set `effect: check`, or remove `hooks`")
+    if action.ci and not action.is_check:
+        yield action.problem("ci", "`ci: lint` is a check", "set `effect: check`")
+    for index, alias in enumerate(action.aliases):
+        if alias in action.aliases[:index]:
+            yield action.problem(f"aliases.{index}", f"duplicate alias `{alias}`", "keep one")
+    for name, param in action.params.items():
+        yield from _param_problems(action, name, param)
+
+
+def _param_problems(action: Action, name: str, param: Param) -> Iterator[Problem]:
+    key = f"params.{name}"
+    if name in _SHELL_VARIABLES or name in action.env:
+        yield action.problem(key, f"the parameter `{name}` would replace the variable of that name", "rename it")
+    if param.pattern is not None and (fault := _regex_fault(param.pattern)):
+        yield action.problem(f"{key}.pattern", fault, "correct the pattern")
+    elif param.default is None:
+        if action.hooks:
+            yield action.problem(key, f"a hook cannot supply `{name}`", "give it a `default`")
+    elif param.choices and param.default not in param.choices:
+        hint = f"use one of {', '.join(param.choices)}"
+        yield action.problem(f"{key}.default", f"the default `{param.default}` is not among the choices", hint)
+    elif param.pattern and not re.fullmatch(param.pattern, param.default):
+        yield action.problem(
+            f"{key}.default", f"the default `{param.default}` does not match the pattern", "change one"
+        )
+
+
+def _run_problems(action: Action) -> Iterator[Problem]:
+    if action.run and action.ci:
+        yield action.problem("run", "`run` and `ci` exclude each other", "keep one")
+    if not (action.run or action.ci or (action.needs and not action.service)):
+        yield action.problem("run", "there is nothing to run", "add `run: …`")
+    if action.service and len(action.run) > 1:
+        yield action.problem("run", "a service runs one script", "join them, or move the earlier ones to `needs`")
+    if inside(action.cwd) is None:
+        yield action.problem("cwd", f"`cwd` {action.cwd} is outside the repository", "give a path from its root")
+    if "$" in action.env.get("PATH", ""):
+        yield action.problem("env.PATH", "`env` values are not expanded", "write `export PATH=…` in `run`")
+    if action.shell and not _splits(action.shell):
+        yield action.problem("shell", "`shell` has an unclosed quote", "close it")
+    for key, paths in (("inputs", action.inputs), ("watch", action.watch), ("carry", action.carry)):
+        for path in paths:
+            if inside(path.removeprefix("!")) is None:
+                yield action.problem(key, f"`{key}` {path} is outside the repository", "give a path from its root")
+    for index, check in enumerate(action.accept):
+        if check.kind == "output" and (fault := _regex_fault(check.value)):
+            yield action.problem(f"accept.{index}", fault, "correct the pattern")
+
+
+def _regex_fault(pattern: str) -> str | None:
+    try:
+        re.compile(pattern)
+    except (re.error, OverflowError, RecursionError) as error:
+        return f"not a regular expression: {error}"
+    return None
+
+
+def _splits(command: str) -> bool:
+    try:
+        return bool(shlex.split(command))
+    except ValueError:
+        return False
