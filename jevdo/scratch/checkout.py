@@ -1,0 +1,101 @@
+"""The scratch checkout: any Snapshot laid out in a repository of its own, with copies of the user's dependencies."""
+
+import contextlib
+import os
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from jevdo.caller import Caller
+from jevdo.environment import step_env
+from jevdo.errors import Unverifiable
+from jevdo.files import digest_of, sha256
+from jevdo.git.mirror import worktree_roots
+from jevdo.git.repo import Repo
+from jevdo.git.snapshot import Snapshot
+from jevdo.scratch import layout, manifests, slots
+from jevdo.scratch.borrowing import Dependencies, Needs, borrow
+from jevdo.scratch.node import NodeModules
+from jevdo.scratch.paths import PathMap, is_within
+from jevdo.scratch.python import PythonEnvironments
+
+# The user's own places, even where they lie inside the checkout.
+_NEVER_TRANSLATED = ("HOME", "TMPDIR", "XDG_", "SSH_", "GIT_", "JEV_")
+
+
+class Scratch(NamedTuple):
+    repo: Repo
+    env: dict[str, str]
+    """The user's variables, with every path into their checkouts and environments translated."""
+    generation: str
+    """Changes whenever something that a set-up may have made here is gone."""
+    home: str
+    """A private directory around the checkout, kept and removed with it."""
+
+
+@contextlib.contextmanager
+def scratch_checkout(snapshot: Snapshot, caller: Caller, needs: Needs) -> Iterator[Scratch]:
+    """Locked until the block ends. A checkout whose last user was killed, or failed to prepare it, is made afresh."""
+    with contextlib.ExitStack() as stack:
+        try:
+            slot = stack.enter_context(slots.claim(snapshot.repo, needs.purpose, caller))
+            scratch = _prepare(snapshot, slot, caller, needs)
+        except OSError as error:
+            hint = "it lives under XDG_CACHE_HOME; `jev clean` removes it"
+            raise Unverifiable(f"cannot prepare the scratch checkout: {error}", hint) from None
+        yield scratch
+        with contextlib.suppress(OSError):
+            slots.release(slot)
+
+
+def _prepare(snapshot: Snapshot, slot: slots.Slot, caller: Caller, needs: Needs) -> Scratch:
+    repo, root = snapshot.repo, slot.root
+    user_env = step_env(caller.env, repo.root)
+    # A file written in the second that the last run ended could pass for the one that it replaces.
+    caches = int(time.time() - 0.05) > int(slot.state["released"])
+    mirror, files, afresh = layout.lay_out(snapshot, root, needs.staged)
+
+    kinds: list[Dependencies] = []
+    if needs.borrow:
+        found = manifests.among(files)
+        python = PythonEnvironments(repo.root, slot, files, found, user_env, needs)
+        kinds = [python, NodeModules(repo.root, root, files, found)]
+    places = [os.path.relpath(place, root) for kind in kinds for place in kind.places if is_within(place, root)]
+    carried = layout.to_carry(repo, needs.carry)
+    lost = layout.sweep(mirror, {*places, *needs.keep}, caches)
+    layout.carry(repo, carried, root)
+    mirror.ignore([*places, *needs.keep, *carried])
+
+    moves = {source: place for kind in kinds for source, place in kind.moves.items()}
+    paths = PathMap({**dict.fromkeys(worktree_roots(repo), root), **moves, slot.path: slot.path})
+    env = _translate(user_env, paths, repo.root) | {"PWD": root, slots.MARK: slot.path}
+    for kind in kinds:
+        env = kind.variables(env, paths)
+    renewed = [borrow(kind, slot, needs, _recipe(snapshot, kind), env, paths) for kind in kinds]
+    if afresh or any(renewed) or _beyond(lost, carried):
+        slot.state["generation"] = os.urandom(8).hex()
+    return Scratch(Repo(root, env), env, slot.state["generation"], slot.path)
+
+
+def _beyond(lost: Sequence[str], carried: Sequence[str]) -> bool:
+    return any(not any(is_within(file, path) for file in carried) for path in set(lost) - set(carried))
+
+
+def _recipe(snapshot: Snapshot, kind: Dependencies) -> str:
+    """A review record changes with its Action's commands and scripts."""
+    records = [f".jev/reviews/{name}" for name in snapshot.children(".jev/reviews")]
+    return digest_of({path: sha256(snapshot.read(path) or b"") for path in [*kind.manifests, *records]})
+
+
+def _translate(env: Mapping[str, str], paths: PathMap, user: str) -> dict[str, str]:
+    # Where the checkout is the home directory, most paths in it are not the project's.
+    is_home = is_within(os.path.realpath(env.get("HOME") or os.sep), user)
+
+    def translate(part: str) -> str:
+        translated = paths.text(part)
+        return part if is_home and not os.path.exists(translated) else translated
+
+    return {
+        name: value if name.startswith(_NEVER_TRANSLATED) else ":".join(map(translate, value.split(":")))
+        for name, value in env.items()
+    }

@@ -1,0 +1,152 @@
+"""Makes the project that is installed in a borrowed Python environment the one in the scratch checkout."""
+
+import configparser
+import csv
+import glob
+import json
+import os
+import shutil
+import subprocess
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import NamedTuple
+from urllib.parse import quote, unquote, urlsplit
+
+from jevdo.errors import Unverifiable
+from jevdo.files import decode, write_atomically
+from jevdo.scratch import manifests
+from jevdo.scratch.copies import remove
+from jevdo.scratch.paths import PathMap, is_within
+
+_BUILD_SECONDS = 900
+
+
+class Distribution(NamedTuple):
+    """An installed package, by its `.dist-info` directory."""
+
+    info: str
+
+    @property
+    def name(self) -> str:
+        return manifests.normal_name(os.path.basename(self.info).partition("-")[0])
+
+    def read(self, name: str) -> str:
+        try:
+            with open(os.path.join(self.info, name), "rb") as file:
+                return decode(file.read())
+        except OSError:
+            return ""
+
+    def origin(self) -> tuple[str, bool]:
+        """The directory that it was installed from, if any, and whether imports go there."""
+        try:
+            record = json.loads(self.read("direct_url.json"))
+            return unquote(urlsplit(record["url"]).path), bool(record["dir_info"].get("editable"))
+        except (ValueError, KeyError):
+            return "", False
+
+    def files(self) -> list[str]:
+        """Relative to site-packages."""
+        return [row[0] for row in csv.reader(self.read("RECORD").splitlines()) if row]
+
+    def scripts(self) -> dict[str, str]:
+        points = configparser.ConfigParser(delimiters="=", interpolation=None, strict=False)
+        points.optionxform = str  # type: ignore[assignment,method-assign]
+        points.read_string("[console_scripts]\n" + self.read("entry_points.txt"))
+        return {name: target.replace(" ", "") for name, target in points["console_scripts"].items()}
+
+
+def installed(sites: Sequence[str]) -> list[Distribution]:
+    """The first of each name, as an import would find it."""
+    found = [Distribution(info) for site in sites for info in sorted(glob.glob(f"{glob.escape(site)}/*.dist-info"))]
+    return list({distribution.name: distribution for distribution in reversed(found)}.values())
+
+
+def translate_origins(sites: Sequence[str], paths: PathMap) -> None:
+    for distribution in installed(sites):
+        origin, editable = distribution.origin()
+        if paths.path(origin) != origin:
+            record = {"url": f"file://{quote(paths.path(origin))}", "dir_info": {"editable": editable}}
+            write_atomically(os.path.join(distribution.info, "direct_url.json"), json.dumps(record).encode())
+
+
+def uninstall(distribution: Distribution, site: str, venv: str) -> None:
+    """Remove its files from `site`. An overlay has just the few that lead elsewhere."""
+    files = {os.path.normpath(os.path.join(site, file)) for file in distribution.files()}
+    directories = {os.path.dirname(file) for file in files} - {site}
+    for path in [*files, *(os.path.join(directory, "__pycache__") for directory in directories)]:
+        if is_within(os.path.realpath(os.path.dirname(path)), venv):
+            remove(path)
+    remove(os.path.join(site, os.path.basename(distribution.info)))
+    for directory in sorted(directories, reverse=True):
+        while is_within(os.path.dirname(directory), site) and os.path.isdir(directory) and not os.listdir(directory):
+            os.rmdir(directory)
+            directory = os.path.dirname(directory)
+
+
+def outdated(
+    sites: Sequence[str], projects: Mapping[str, str], repackaged: Collection[str], root: str, paths: PathMap
+) -> Iterator[tuple[Distribution, str]]:
+    """Each installed form of the project that would hide the content's own, and the directory to install instead."""
+    for distribution in installed(sites):
+        origin, editable = distribution.origin()
+        origin = paths.path(origin)
+        directory = origin if is_within(origin, root) else projects.get(distribution.name)
+        if directory is None:
+            continue
+        scripts = manifests.scripts(directory)
+        frozen = directory in repackaged or (scripts is not None and scripts != distribution.scripts())
+        if not editable or origin != directory or frozen:
+            yield distribution, directory
+
+
+def reinstall(distribution: Distribution, directory: str, venv: str, site: str, env: Mapping[str, str]) -> None:
+    _, editable = distribution.origin()
+    name, modules = distribution.name, _modules(distribution)
+    borrowed = not is_within(distribution.info, venv)
+    uninstall(distribution, site, venv)
+    if any(os.path.isfile(os.path.join(directory, manifest)) for manifest in manifests.PYTHON_PROJECTS):
+        _install(name, directory, editable, venv, env)
+    if borrowed and not editable and (visible := [m for m in modules if not os.path.exists(os.path.join(site, m))]):
+        raise Unverifiable(
+            f"`{visible[0]}` would be imported from the old copy of {name} in {os.path.dirname(distribution.info)}",
+            "install the project there as editable, or use a virtualenv",
+        )
+
+
+def _modules(distribution: Distribution) -> list[str]:
+    return sorted({file.split("/")[0] for file in distribution.files() if file.endswith(".py")} - {".."})
+
+
+def _install(name: str, directory: str, editable: bool, venv: str, env: Mapping[str, str]) -> None:
+    build = os.path.join(directory, "build")
+    had_build = os.path.lexists(build)
+    complaint = "neither pip nor uv was found"
+    for installer in _installers(venv, env):
+        command = [*installer, "--no-deps", "--quiet", *["--editable"] * editable, directory]
+        try:
+            ran = subprocess.run(
+                command, cwd=venv, env=env, stdin=subprocess.DEVNULL, capture_output=True, timeout=_BUILD_SECONDS
+            )
+        except subprocess.TimeoutExpired:
+            complaint = f"the build took over {_BUILD_SECONDS} s"
+            break
+        if not had_build:
+            remove(build)
+        if ran.returncode == 0:
+            return
+        complaint = "\n  ".join(decode(ran.stderr).strip().splitlines()[-15:])
+        if ran.returncode < 0 or ran.returncode == 130:
+            break
+    raise Unverifiable(f"your environment has another build of {name}, and this content's did not install", complaint)
+
+
+def _installers(venv: str, env: Mapping[str, str]) -> Iterator[list[str]]:
+    """Each both ways: a build backend that is already installed needs no network."""
+    if uv := shutil.which("uv", path=env["PATH"]):
+        command = [uv, "pip", "install", "--python", os.path.join(venv, "bin", "python"), "--reinstall"]
+        yield command
+        yield [*command, "--no-build-isolation"]
+    if os.path.exists(pip := os.path.join(venv, "bin", "pip")):
+        command = [pip, "install", "--ignore-installed", "--disable-pip-version-check", "--retries=1"]
+        yield [*command, "--no-build-isolation", "--check-build-dependencies"]
+        yield command

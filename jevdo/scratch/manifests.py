@@ -1,0 +1,135 @@
+"""What a checkout's manifests declare, to tell whether the user's dependencies suit the content being checked."""
+
+import json
+import os
+import posixpath
+import re
+import tomllib
+from collections.abc import Iterable
+from typing import Any
+
+PYTHON_PROJECTS = ("pyproject.toml", "setup.cfg", "setup.py")
+PYTHON = re.compile(
+    r"(^|/)(pyproject\.toml|setup\.(cfg|py)|Pipfile(\.lock)?|(uv|poetry|pdm)\.lock|pylock[^/]*\.toml"
+    r"|[^/]*requirements[^/]*\.(txt|in)|requirements/[^/]*\.(txt|in))$"
+)
+NODE = re.compile(
+    r"(^|/)(package(-lock)?\.json|npm-shrinkwrap\.json|pnpm-(lock|workspace)\.yaml|yarn\.lock|bun\.lockb?)$"
+)
+_ENDINGS = (".toml", "setup.cfg", "setup.py", "Pipfile", ".lock", ".lockb", ".txt", ".in", ".json", ".yaml")
+# Manifests below these describe samples and other people's code, which nobody installs as the project.
+_FOREIGN = re.compile(r"(^|/)(tests?|testdata|_*fixtures?_*|examples?|_?vendor(ed)?|third[_-]party|node_modules)/")
+
+_DEPENDENCY_KEYS = {
+    "package.json": "name bin workspaces dependencies devDependencies optionalDependencies peerDependencies overrides"
+    " resolutions",
+    "pyproject.toml": "project.dependencies project.optional-dependencies dependency-groups tool.uv.dev-dependencies"
+    " tool.uv.sources tool.poetry.dependencies tool.poetry.dev-dependencies tool.poetry.group"
+    " tool.pdm.dev-dependencies",
+}
+_PACKAGING_KEYS = (
+    "build-system project.name project.version project.scripts project.gui-scripts project.entry-points tool.setuptools"
+    " tool.hatch.build tool.flit tool.pdm.build tool.uv.build-backend tool.poetry.packages tool.poetry.scripts"
+    " tool.poetry.plugins"
+)
+_REQUIRES = re.compile(r"(?:install_requires|extras_require|tests_require)\b.*?(?=^\s*\w+\s*=(?!=)|\Z)", re.S | re.M)
+
+
+def among(files: Iterable[str]) -> list[str]:
+    """The manifests and lock files of every kind. Most names are ruled out by their endings, which is quick."""
+    likely = (path for path in files if path.endswith(_ENDINGS))
+    return [path for path in likely if PYTHON.search(path) or NODE.search(path)]
+
+
+def own(files: Iterable[str], kind: re.Pattern[str]) -> list[str]:
+    """The project's own manifests of one kind."""
+    return [path for path in files if kind.search(path) and not _FOREIGN.search(path)]
+
+
+def _text(file: str) -> str | None:
+    try:
+        with open(file, encoding="utf-8-sig", errors="replace") as stream:
+            return stream.read()
+    except OSError:
+        return None
+
+
+def _values(file: str, keys: str) -> list[Any] | None:
+    """The values of dotted keys in a JSON or TOML file; None when it is missing or malformed."""
+    if (text := _text(file)) is None:
+        return None
+    try:
+        document = json.loads(text) if file.endswith(".json") else tomllib.loads(text)
+    except ValueError:
+        return None
+    values = []
+    for key in keys.split():
+        value = document
+        for part in key.split("."):
+            value = value.get(part) if isinstance(value, dict) else None
+        values.append(value or None)
+    return values
+
+
+def dependencies(file: str) -> object:
+    """The part of a manifest that says what to install, without scripts, comments and tool settings."""
+    name = os.path.basename(file)
+    if name in _DEPENDENCY_KEYS:
+        return _values(file, _DEPENDENCY_KEYS[name])
+    if (text := _text(file)) is None:
+        return None
+    if name in PYTHON_PROJECTS:
+        text = "\n".join(_REQUIRES.findall(text))
+    return [line for line in (re.sub(r"(^|\s)#.*", "", line).strip() for line in text.splitlines()) if line]
+
+
+def packaging(directory: str) -> object:
+    """The part of a Python project's manifests that an editable install has frozen."""
+    pyproject, *legacy = (os.path.join(directory, name) for name in PYTHON_PROJECTS)
+    return [_values(pyproject, _PACKAGING_KEYS), *map(_text, legacy)]
+
+
+def differing(manifests: Iterable[str], scratch: str, user: str) -> list[str]:
+    """The manifests whose dependencies the user's checkout declares otherwise. A malformed one installed nothing."""
+    return [
+        path
+        for path in manifests
+        if (theirs := dependencies(os.path.join(user, path))) is not None
+        and theirs != dependencies(os.path.join(scratch, path))
+    ]
+
+
+def mentions(root: str, manifests: Iterable[str]) -> set[str]:
+    """Every word of these manifests' dependencies, normalised as a package name."""
+    declared = repr([dependencies(os.path.join(root, path)) for path in manifests])
+    return set(map(normal_name, re.findall(r"[A-Za-z0-9][\w.-]*", declared)))
+
+
+def python_projects(root: str, manifests: Iterable[str]) -> dict[str, str]:
+    """The directory of each Python project in a checkout, by its normalised name."""
+    projects: dict[str, str] = {}
+    for path in sorted(manifests, key=len):
+        file = os.path.join(root, path)
+        if posixpath.basename(path) == "pyproject.toml":
+            names = _values(file, "project.name tool.poetry.name") or []
+        elif posixpath.basename(path) in PYTHON_PROJECTS:
+            names = re.findall(r"""(?:^|setup\()\s*name\s*=\s*["']?([\w.-]+)""", _text(file) or "", re.M)
+        else:
+            continue
+        for name in [name for name in names if isinstance(name, str)][:1]:
+            projects.setdefault(normal_name(name), os.path.dirname(file))
+    return projects
+
+
+def scripts(directory: str) -> dict[str, str] | None:
+    """The console scripts that a project's pyproject.toml declares; None when they may come from elsewhere."""
+    name, dynamic, declared = _values(
+        os.path.join(directory, "pyproject.toml"), "project.name project.dynamic project.scripts"
+    ) or [None, None, None]
+    if not name or "scripts" in (dynamic or ()) or not isinstance(declared or {}, dict):
+        return None
+    return {script: str(target).replace(" ", "") for script, target in (declared or {}).items()}
+
+
+def normal_name(name: str) -> str:
+    return re.sub(r"[-_.]+", "-", name).lower()

@@ -1,0 +1,59 @@
+"""Translates paths in the user's checkouts and environments into their places in the scratch checkout."""
+
+import os
+import re
+from collections.abc import Mapping
+
+_PATH_CHARACTER = r"""[^\s'"`:;,()=]"""
+
+
+def is_within(path: str, directory: str) -> bool:
+    return path == directory or path.startswith(directory.rstrip("/") + "/")
+
+
+class PathMap:
+    """The deepest known directory decides, so a venv or a worktree inside a checkout has a place of its own."""
+
+    def __init__(self, places: Mapping[str, str]) -> None:
+        self.places = {os.path.realpath(source): target for source, target in places.items()}
+        known = "|".join(map(re.escape, sorted({*places, *self.places}, key=len, reverse=True)))
+        # The known directories are spelled out because they may hold spaces. -I and -L are compiler flags.
+        self._paths = re.compile(rf"(?:(?<![\w.}}/])|(?<=-[IL]))(?:{known}|/){_PATH_CHARACTER}*")
+        self._real: dict[str, str] = {}
+
+    def path(self, path: str) -> str:
+        """The counterpart of an absolute path, however many symlinks spell it; the path itself when it has none."""
+        if not os.path.isabs(path):
+            return path
+        head = normal = os.path.normpath(path)
+        while head.strip("/"):
+            if head not in self._real:
+                self._real[head] = os.path.realpath(head)
+            if target := self.places.get(self._real[head]):
+                return target + normal[len(head) :]
+            head = os.path.dirname(head)
+        return path
+
+    def text(self, text: str) -> str:
+        return self._paths.sub(lambda found: self.path(found[0]), text)
+
+    def rewrite(self, file: str) -> None:
+        """Translate the paths in a text file of a copy. Binaries and links are left alone."""
+        if os.path.islink(file) or not os.path.isfile(file):
+            return
+        with open(file, "rb") as stream:
+            head = stream.read(1024)
+            if b"\0" in head:
+                return
+            before = os.fsdecode(head + stream.read())
+        if (after := self.text(before)) != before:
+            replace_text(file, after)
+
+
+def replace_text(file: str, text: str) -> None:
+    """Give a file new content and keep its mode, even a read-only one."""
+    mode = os.stat(file).st_mode
+    os.unlink(file)
+    with open(file, "wb") as stream:
+        stream.write(os.fsencode(text))
+    os.chmod(file, mode)

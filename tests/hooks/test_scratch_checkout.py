@@ -1,0 +1,172 @@
+"""The scratch checkout holds exactly a Snapshot's content, and stays apart from the user's repository."""
+
+import contextlib
+import json
+import os
+import time
+from pathlib import Path
+
+import pytest
+from support import Checkout
+
+from jevdo.errors import Unverifiable
+from jevdo.git.tree import Tree
+from jevdo.scratch import slots
+from jevdo.scratch.borrowing import Needs
+from jevdo.scratch.checkout import scratch_checkout
+from jevdo.scratch.paths import PathMap
+
+
+@contextlib.contextmanager
+def laid_out(repo, snapshot=None, **needs):
+    user = repo.snapshot().repo
+    with scratch_checkout(snapshot or Tree.of_commit(user, user.commit("HEAD")), repo.caller(), Needs(**needs)) as it:
+        checkout = Checkout(it.repo.root, it.env)
+        checkout.generation = it.generation
+        yield checkout
+
+
+def slot_dirs(repo):
+    return sorted(path for path in Path(repo.env["HOME"], ".cache/jev/scratch").iterdir() if path.is_dir())
+
+
+@pytest.fixture
+def project(repo):
+    repo.write("a.txt", "committed")
+    repo.write(".gitignore", ".env\nnode_modules\n")
+    repo.commit()
+    return repo
+
+
+def test_the_working_tree_is_committed_and_the_index_stays_staged(project):
+    project.write("a.txt", "staged")
+    project.git("add", "a.txt")
+    project.write("a.txt", "edited")
+    project.write("new/b.txt", "new")
+    with laid_out(project, project.snapshot()) as scratch:
+        assert (scratch.read("a.txt"), scratch.read("new/b.txt")) == ("edited", "new")
+        assert scratch.git("status", "--porcelain") == ""
+    with laid_out(project, Tree.of_index(project.snapshot().repo), staged=True) as scratch:
+        assert scratch.read("a.txt") == "staged"
+        assert scratch.git("status", "--porcelain") == "M  a.txt"
+
+
+def test_it_has_the_users_history_and_refs_but_no_remote(project):
+    project.git("tag", "-a", "v1", "-m", "One")
+    project.git("remote", "add", "origin", str(project.path))
+    project.git("fetch", "-q", "origin")
+    with laid_out(project) as scratch:
+        assert scratch.git("describe") == "v1"
+        assert scratch.git("rev-parse", "origin/main") == project.git("rev-parse", "HEAD")
+        assert scratch.git("remote") == ""
+
+
+def test_nothing_that_a_run_did_survives_the_next_move(project):
+    with laid_out(project) as scratch:
+        scratch.write("a.txt", "COMMITTED")
+        scratch.write("gone/__pycache__/module.pyc", "")
+        scratch.write("dist/app.js", "")
+        (scratch.path / "dist").chmod(0o500)
+        scratch.git("config", "core.hooksPath", "elsewhere")
+        scratch.git("tag", "made-here")
+    with laid_out(project) as again:
+        assert again.path == scratch.path
+        assert sorted(os.listdir(again.path)) == [".git", ".gitignore", "a.txt"]
+        assert again.read("a.txt") == "committed"
+        assert again.git("tag") == ""
+        assert again.run("git", "config", "core.hooksPath").out == ""
+        assert again.generation != scratch.generation
+    with laid_out(project) as third:
+        assert third.generation == again.generation
+
+
+def test_new_attributes_reach_files_that_did_not_change(project):
+    project.write("lines.txt", "one\n")
+    project.commit()
+    with laid_out(project):
+        project.write(".gitattributes", "*.txt text eol=crlf\n")
+        project.commit()
+    with laid_out(project) as scratch:
+        assert (scratch.path / "lines.txt").read_bytes() == b"one\r\n"
+
+
+def test_only_ignored_files_are_carried(project):
+    project.write(".env", "KEY=1")
+    project.write("forgotten.txt", "not added")
+    with laid_out(project, carry=[".env", "*.txt"]) as scratch:
+        assert scratch.read(".env") == "KEY=1"
+        assert not (scratch.path / "forgotten.txt").exists()
+    with laid_out(project) as scratch:
+        assert not (scratch.path / ".env").exists()
+
+
+def test_variables_lead_to_the_scratch_checkout(project, tmp_path):
+    (tmp_path / "alias").symlink_to(project.path)
+    project.env |= {"PYTHONPATH": f"{tmp_path}/alias/src:{project.path}-other", "FLAGS": f"-I{project.path}/include"}
+    with laid_out(project) as scratch:
+        assert scratch.env["PYTHONPATH"] == f"{scratch.path}/src:{project.path}-other"
+        assert scratch.env["FLAGS"] == f"-I{scratch.path}/include"
+
+
+def test_the_deepest_directory_decides_even_with_spaces():
+    paths = PathMap({"/my work/app": "/s", "/my work/app/.venv": "/v"})
+    text = "{'a': '/my work/app/src/a', 'b': '/my work/app/.venv/bin', 'c': '/my work/apple', 'd': 'x/my work/app'}"
+    assert paths.text(text) == "{'a': '/s/src/a', 'b': '/v/bin', 'c': '/my work/apple', 'd': 'x/my work/app'}"
+
+
+def test_node_modules_follow_the_users_and_forget_a_runs_changes(project):
+    project.write("node_modules/dep/index.js", "one")
+    with laid_out(project) as scratch:
+        scratch.write("node_modules/extra/index.js", "")
+    with laid_out(project) as scratch:
+        assert os.listdir(scratch.path / "node_modules") == ["dep"]
+    project.write("node_modules/dep/index.js", "two")
+    with laid_out(project) as scratch:
+        assert scratch.read("node_modules/dep/index.js") == "two"
+
+
+def test_links_in_node_modules_never_lead_to_the_users_checkout(project, tmp_path):
+    project.write("packages/lib/index.js", "committed")
+    project.commit()
+    project.write("packages/lib/index.js", "edited")
+    project.write("../sibling/index.js", "sibling")
+    (tmp_path / "global-link").symlink_to(project.path / "packages/lib")
+    (project.path / "node_modules").mkdir()
+    links = {"relative": "../packages/lib", "absolute": project.path / "packages/lib", "npm-link": "../../global-link"}
+    for name, target in (links | {"sibling": "../../sibling"}).items():
+        (project.path / "node_modules" / name).symlink_to(target)
+    with laid_out(project) as scratch:
+        assert {scratch.read(f"node_modules/{name}/index.js") for name in links} == {"committed"}
+        assert scratch.read("node_modules/sibling/index.js") == "sibling"
+
+
+def test_undeclared_dependencies_are_not_lent(project):
+    project.write("package.json", '{"dependencies": {}}')
+    project.commit()
+    project.write("node_modules/dep/index.js", "")
+    project.write("package.json", '{"dependencies": {"dep": "1"}}')
+    with pytest.raises(Unverifiable, match="declares other dependencies"), laid_out(project, tools={"node"}):
+        pass
+    with laid_out(project, tools={"node", "npm"}, installers={"npm"}) as scratch:
+        assert not (scratch.path / "node_modules").exists()
+    project.write("package.json", '{"dependencies": {}, "scripts": {"other": "true"}}')
+    with laid_out(project, tools={"node"}) as scratch:
+        assert (scratch.path / "node_modules/dep").exists()
+
+
+def test_simultaneous_users_get_separate_checkouts(project):
+    with laid_out(project) as first, laid_out(project) as second:
+        assert first.path != second.path
+        assert slots.clean(project.env, None) == ([], [str(first.path.parent), str(second.path.parent)])
+
+
+def test_the_least_recently_used_and_the_abandoned_are_removed(project):
+    for number in range(slots.MOST_IN_ALL + 2):
+        with laid_out(project, purpose=str(number), borrow=False) as newest:
+            pass
+    assert len(slot_dirs(project)) == slots.MOST_IN_ALL
+    for slot in slot_dirs(project):
+        state = json.loads((slot / "state.json").read_text())
+        (slot / "state.json").write_text(json.dumps(state | {"used": time.time() - 15 * 24 * 3600}))
+    with laid_out(project, purpose=str(number), borrow=False):
+        assert slot_dirs(project) == [newest.path.parent]
