@@ -13,7 +13,7 @@ from jevdo.library.action import ACTIONS_DIR, Action
 from jevdo.library.library import Library
 from jevdo.library.params import candidates
 from jevdo.selection.lexicon import lexicon
-from jevdo.selection.profiles import DESCRIPTION, Profile, Slot, describe
+from jevdo.selection.profiles import DESCRIPTION, Profile, Slot, describe, value_senses
 from jevdo.selection.words import Word, content, plain, read, tokens
 from jevdo.store.database import CACHE_SECONDS, Store
 
@@ -115,8 +115,10 @@ def _build(actions: Iterable[Action]) -> dict[str, Any]:
     for position, action in enumerate(actions):
         profile, weights = describe(action)
         rows[action.name] = json.dumps(profile)
-        values = " ; ".join(choice for slot in profile.slots for choice in slot.choices)
-        keys = [_VALUE + key for part in (*content(read(values)), *tokens(values)) for key in part.offers()]
+        choices = [choice for slot in profile.slots for choice in slot.choices]
+        values = " ; ".join(choices)
+        meant = [*tokens(values), *content(read(values)), *(part for one in choices for part in value_senses(one))]
+        keys = [_VALUE + key for part in meant for key in part.offers()]
         keys += [_EXAMPLE + plain(example) for example in (*action.examples, *action.aliases)]
         keys += [_OPEN for slot in profile.slots if slot.source in ("files", "refs")]
         for key, weight in (weights | dict.fromkeys(keys, DESCRIPTION)).items():

@@ -15,6 +15,8 @@ from jevdo.selection.values import as_pick, bind, wanting
 from jevdo.selection.words import Word, content, read
 
 _MARGINS = {"check": 0.35, "change": 0.35, "irreversible": 1.0}
+"""How far the best fit's score must lead the next one's."""
+_MARGIN_IF_UNNAMED = 3.0
 
 
 def select(request: str, catalogue: Catalogue, given: Mapping[str, str]) -> Selection:
@@ -95,7 +97,7 @@ class Offline:
         if clause.joint not in ("and", "comma") or not meant:
             return None
         is_noun = clause.words[0].role == "the" or meant[0].text.endswith("s") or not any(map(_is_verb, meant))
-        if not is_noun:
+        if not is_noun or (len(meant) > 1 and meant[0] is clause.words[0] and meant[0].text in self._catalogue):
             return None
         before = content(self._asked[at - 1].words)
         verb = next((part for part in before[:-1] if part.is_operation), None)
@@ -129,8 +131,9 @@ class Offline:
             return f'no Action covers "{text}"'
         best, *others = fits
         name, effect = best.profile.name, best.profile.effect
+        margin = _MARGINS[effect] if best.unsaid < 1 else _MARGIN_IF_UNNAMED
         for other in others[:1]:
-            if other.unsaid == best.unsaid and best.score - other.score < _MARGINS[effect]:
+            if other.unsaid == best.unsaid and best.score - other.score < margin:
                 return f'"{text}" could mean `{name}` or `{other.profile.name}`'
         if effect == "irreversible" and self._scene:
             return f"`{name}` is irreversible, and the request says more than it accounts for"

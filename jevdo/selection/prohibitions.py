@@ -15,8 +15,9 @@ def objection(picks: Sequence[Pick], clauses: Sequence[Clause], catalogue: Catal
     for clause in clauses:
         if clause.mood != "prohibition":
             continue
-        words = [part for part in content(clause.words) if not part.is_vague]
+        words = [part for part in content(clause.words) if not part.is_vague] or content(clause.words)[-1:]
         banned = [part for part in words if not any(part.likeness(other) >= SYNONYM for other in wanted)]
+        banned = [part for part in banned if "operations" in part.kinds] or banned
         for pick in picks:
             if not banned or any(_does(pick, part, catalogue) for part in banned):
                 return f'`{pick.action}` may do what "{clause.text}" rules out'

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from jevdo.running.plan import Pick
 from jevdo.selection.catalogue import Catalogue
-from jevdo.selection.profiles import PROJECT, Profile, Slot
-from jevdo.selection.words import SYNONYM, Word, content, read, word
+from jevdo.selection.profiles import PROJECT, Profile, Slot, value_senses
+from jevdo.selection.words import SYNONYM, Word, content, word
 
 _LONGEST_VALUE = 12
 _SEPARATORS = re.compile(r"[\W_]+")
@@ -98,9 +98,9 @@ def _spelled(words: Sequence[Word], values: Sequence[str], are_files: bool) -> d
 
 def _meant(words: Sequence[Word], choices: Sequence[str]) -> dict[str, Sequence[Word]]:
     """The one-word choices that a word means: `prod` for "production" or 线上."""
-    single = {choice: parts[0] for choice in choices if len(parts := content(read(choice))) == 1}
+    single = [(choice, one) for choice in choices for one in value_senses(choice)]
     said = [part for part in content(words) if not part.is_vague]
-    return {choice: [part] for choice, one in single.items() for part in said if part.likeness(one) >= SYNONYM}
+    return {choice: [part] for choice, one in single for part in said if part.likeness(one) >= SYNONYM}
 
 
 def _written(span: Sequence[Word]) -> str:

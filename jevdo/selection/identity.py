@@ -1,0 +1,135 @@
+"""Whether a clause says what an Action is. "The database" is covered by `reset-db`, but does not ask for it."""
+
+from collections.abc import Iterable
+
+from jevdo.selection.profiles import Profile
+from jevdo.selection.words import LOOSE, SAME, SYNONYM, Word, meaning, word
+
+_CHECKING = {"test", "lint", "typecheck", "audit", "bench", "format"}
+_REPORTING = {"show", "list", "diff", "measure"}
+_ASSUMED = {"development", "local"}
+
+
+class Said:
+    """The words of a clause that one Action accounts for."""
+
+    def __init__(self, words: list[Word], stated: list[Word], has_values: bool, names_more: bool) -> None:
+        """`stated`: those that it uses rather than implies. `names_more`: the clause also has a word like "app"."""
+        self._words = words
+        self._implied = [part for said in words for part in _implications(said)]
+        self._names_more = names_more
+        self._has_values = has_values
+        self._particular = has_values or any(not part.is_operation and not part.is_vague for part in stated)
+        self._has_operation = any(part.is_operation and not part.is_mild for part in words)
+        # A loose sense counts only when something else points the same way.
+        supported = self._particular or sum(not part.is_vague and not part.is_mild for part in stated) > 1
+        self._least = LOOSE if supported else SYNONYM
+
+    def identifies(self, profile: Profile) -> bool:
+        if profile.effect == "irreversible":
+            return self._leaves_no_doubt(profile)
+        names = [_essential(_words(name)) for name in (*profile.names, profile.summary)]
+        if any(name and all(map(self._has, name)) for name in names):
+            return True
+        return self._says_operation(profile, names[0]) and self._says_subject(profile, names[0])
+
+    def unsaid(self, profile: Profile) -> float:
+        """How many words of its nearest name are left out; one that goes without saying counts half."""
+
+        def cost(part: Word) -> float:
+            return 0 if self._has(part) else 0.5 if part.is_vague or part.is_mild or _is_assumed(part) else 1
+
+        return min(sum(map(cost, _words(name))) for name in profile.names)
+
+    def _has(self, wanted: Word, least: float | None = None) -> bool:
+        # A tool's name stands for what the tool is for: `brakeman` for security.
+        purposes = [meaning(name) for name in wanted.implied()[:1] if not wanted.senses]
+        forms = [wanted, *(purpose for purpose in purposes if not purpose.is_mild)]
+        said = (*self._words, *self._implied)
+        return any(part.likeness(form) >= (least or self._least) for part in said for form in forms)
+
+    def _asks_for(self, operation: Word) -> bool:
+        return self._has(operation) or (operation.is_mild and not self._has_operation)
+
+    def _says_operation(self, profile: Profile, name: list[Word]) -> bool:
+        """The operations in the name are asked for, or the description's own words for them."""
+        operations, verbs = [part for part in name if part.is_operation], _words(profile.verbs)
+        if any(_REPORTING.intersection(verb.senses) and not self._asks_for(verb) for verb in verbs[:1]):
+            return False
+        if not operations:
+            return all(map(self._asks_for, verbs[:1])) and all(verb.is_mild or self._has(verb) for verb in verbs)
+        left_out = [part for part in operations if not self._asks_for(part)]
+        stand_ins = [verb for verb in verbs if not any(verb.likeness(part) >= SYNONYM for part in operations)]
+        return not left_out or (len(left_out) <= sum(map(self._has, stand_ins)) and all(map(self._asks_for, verbs)))
+
+    def _says_subject(self, profile: Profile, name: list[Word]) -> bool:
+        """What the operation is done to is named, or there is nothing else that it could be done to."""
+        nouns = [part for part in name if not part.is_operation and not _is_assumed(part)]
+        unsaid = [part for part in nouns if not self._has(part)]
+        operations = [part for part in (*name, *_words(profile.verbs)) if part.is_operation and self._has(part)]
+        senses = {sense for part in operations for sense in part.senses}
+        if any("places" in part.kinds for part in unsaid) and "build" not in senses:
+            return False
+        if profile.subject and self._has(word(profile.subject)):
+            return bool(operations or profile.verbs or not unsaid)
+        if not operations:
+            return bool(nouns) and not unsaid
+        if len(unsaid) < len(nouns) or senses & _CHECKING:
+            return True
+        if profile.subject:
+            return not unsaid and (self._particular or len(self._words) > 1)
+        general = not profile.terse and not any(part.senses for part in unsaid)
+        definite = self._has_operation or len(self._words) > 1
+        return not unsaid or (definite and (general or self._particular))
+
+    def _leaves_no_doubt(self, profile: Profile) -> bool:
+        """An irreversible Action is named, or described by its verb and its subject, in words that mean just that."""
+        names = [
+            [part for part in _words(name) if "vague things" not in part.kinds or part.is_operation]
+            for name in profile.names
+        ]
+        verbs = [verb for verb in _words(profile.verbs) if not verb.is_mild] or _words(profile.verbs)
+        decisive = [verb for verb in verbs if "operations" in verb.kinds][-1:] or verbs[-1:]
+        own = [part for part in names[0] if part.is_operation]
+        steps = [verb for verb in _words(profile.verbs) if not any(verb.likeness(part) for part in (*own, *decisive))]
+        subject = bool(profile.subject) and self._has(word(profile.subject), SYNONYM)
+        # To "build the release" is not to ask for "Build and publish the release".
+        if any(map(self._has, steps)) and not all(map(self._has, decisive)):
+            return False
+        if self._names_more and profile.subject and not (subject or self._particular):
+            return False
+
+        operations = [*own, *decisive]
+        asked = any(map(self._has, operations))
+        if any(name and all(self._has(part, SAME) for part in name) for name in names):
+            return asked or not verbs or not any(part.senses for part in names[0])
+        if any(name and all(map(self._has, name)) for name in (*names, _essential(_words(profile.summary)))):
+            whole = (
+                subject or not profile.subject or self._has_values or any(self._has(part, SAME) for part in operations)
+            )
+            exact = any(self._has(part, SAME if len(self._words) == 1 else SYNONYM) for part in operations)
+            return asked and whole and (self._particular or exact)
+        narrowing = [part for part in names[0] if "operations" not in part.kinds and not self._has(part)]
+        return bool(verbs) and subject and not narrowing and all(self._has(verb, SYNONYM) for verb in verbs)
+
+
+def _words(texts: Iterable[str]) -> list[Word]:
+    return [word(text) for text in texts]
+
+
+def _essential(name: list[Word]) -> list[Word]:
+    return [part for part in name if not part.is_vague or part.is_operation] or name
+
+
+def _is_assumed(part: Word) -> bool:
+    return not _ASSUMED.isdisjoint(part.senses)
+
+
+def _implications(said: Word) -> list[Word]:
+    """To say "e2e" is to say "test", and to lint is to check; but to package is not to ask for a build."""
+    implied = map(meaning, said.implied())
+    return [
+        part
+        for part in implied
+        if not (said.is_operation and part.is_operation) or part.is_mild or "apply" in part.senses
+    ]
