@@ -1,0 +1,38 @@
+"""Commands that take other commands as text, or fill one in from a list of files."""
+
+from collections.abc import Sequence
+
+from jevdo.shell.flow import found_by
+from jevdo.shell.launchers import Launch, program
+from jevdo.shell.options import read_arguments
+from jevdo.shell.parse import Command
+
+_CONCURRENTLY = "-n --names -c --prefix-colors -p --prefix -s --success -m --max-processes --restart-tries --hide"
+_RUNNERS = ("npm", "pnpm", "yarn", "bun")
+
+
+def inner_scripts(words: Sequence[str]) -> list[str]:
+    """The scripts that `concurrently` and its like are given."""
+    name = program(words[0])
+    if name == "cross-env-shell":
+        return [" ".join(words[1:])]
+    if name not in ("concurrently", "conc"):
+        return []
+    scripts = []
+    for script in read_arguments(words[1:], _CONCURRENTLY).operands:
+        runner, _, task = script.partition(":")
+        scripts.append(f"{runner} run {task.partition('(')[0]}" if runner in _RUNNERS else script)
+    return scripts
+
+
+def fed_commands(launch: Launch, command: Command) -> list[tuple[str, ...]]:
+    """What a launcher starts, with the files that `find` or `xargs` would fill in where they are known."""
+    if launch.launcher == "find":
+        fed = [found_by(command.words)]
+    elif launch.launcher in ("xargs", "parallel") and command.stdin and "$" not in command.stdin:
+        fed = command.stdin.split()
+    else:
+        return [launch.words]
+    if not any("{}" in word for word in launch.words):
+        return [(*launch.words, item) for item in fed]
+    return [tuple(word.replace("{}", item) for word in launch.words) for item in fed]

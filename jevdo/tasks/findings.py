@@ -1,0 +1,56 @@
+"""What a trace has found so far, within the limits on its size."""
+
+from jevdo.errors import JevError
+from jevdo.shell.parse import Command
+from jevdo.shell.scope import Scope
+from jevdo.shell.traits import HARMLESS
+from jevdo.tasks.model import Part
+
+MAX_PARTS = 2000
+MAX_COMMANDS = 50_000
+_NEVER_MUTED = frozenset({"publishes", "history", "system"})
+
+
+class Findings:
+    def __init__(self) -> None:
+        self.parts: set[Part] = set()
+        self.commands: dict[Command, None] = {}
+        self.unknown: dict[Command, None] = {}
+        self.missing: dict[str, None] = {}
+        self.tools: set[str] = set()
+        self.traits: set[str] = set()
+        self.named_as_publishing = False
+        self._steps = 0
+
+    def add_file(self, path: str, data: bytes) -> None:
+        text = data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
+        self._add(Part(path, None, data if b"\0" in data else text))
+
+    def add_task(self, path: str, name: str, content: str) -> None:
+        self._add(Part(path, name, content.removesuffix("\n").encode(errors="backslashreplace") + b"\n"))
+
+    def _add(self, part: Part) -> None:
+        self.parts.add(part)
+        if len(self.parts) > MAX_PARTS:
+            raise _too_large(f"{MAX_PARTS} files and tasks")
+
+    def count_step(self) -> None:
+        self._steps += 1
+        if self._steps > MAX_COMMANDS:
+            raise _too_large(f"{MAX_COMMANDS} commands")
+
+    def judge(self, command: Command, traits: frozenset[str], scope: Scope) -> None:
+        if scope.dormant:
+            return
+        self.traits |= traits & _NEVER_MUTED if scope.muted else traits
+        if not traits and not scope.muted:
+            self.unknown[command] = None
+
+    def all_traits(self) -> frozenset[str]:
+        """A name such as `deploy` is believed only when the body behind it could not be understood."""
+        found = self.traits | ({"publishes"} if self.named_as_publishing and self.unknown else set())
+        return frozenset(found - HARMLESS if self.unknown or found != HARMLESS else found)
+
+
+def _too_large(limit: str) -> JevError:
+    return JevError(f"the implementation reaches more than {limit}, too many to review", "split the Action")

@@ -1,0 +1,121 @@
+"""Which of the repository's files a word on a command line stands for."""
+
+import posixpath
+import re
+from collections.abc import Sequence
+
+from jevdo.shell.interpreters import JAVASCRIPT, SHELL, SUFFIXES
+from jevdo.shell.launchers import program
+from jevdo.shell.options import read_arguments
+from jevdo.shell.parse import is_literal
+from jevdo.shell.scope import ROOT, Scope, relative
+from jevdo.tasks.model import as_glob
+from jevdo.tasks.project import INSTALLED, Project
+from jevdo.tasks.runners import WHOLE_FILES
+from jevdo.tasks.sources import is_test, is_tooling
+
+_BUILT = frozenset({"build", "dist", "target", "out", "vendor", "env", ".env", ".bin", ".cache", "tmp"})
+_PROGRAM_OPTIONS = {"awk": "-f", "gawk": "-f", "sed": "-f", "jq": "-f", "cmake": "-P", "psql": "-f"}
+
+
+def files(project: Project, word: str, scope: Scope, language: str = "") -> list[str]:
+    """The files that an executed word may name. Where the directory is in doubt, each likely one is tried."""
+    if match := re.fullmatch(r"\$\(cat (.+)\)", word.strip()):
+        word = match[1]
+    pattern = as_glob(word)
+    bases = [scope.cwd] if scope.cwd is not None else []
+    if pattern != word and pattern.startswith("*/"):  # `$SOMEWHERE/scripts/x.sh`
+        pattern, bases = pattern[2:], []
+    if not pattern.strip("*/.") or (pattern != word and pattern.startswith("*")):
+        return []
+    likely = [] if bases else [posixpath.dirname(scope.file or ""), scope.cwd, ""]
+    earlier = scope.visited if len(scope.visited) > 1 else []  # A `cd` may have been on another branch.
+    for base in dict.fromkeys([*bases, *likely, *earlier]):
+        path = None if base is None else relative(pattern, base)
+        if path is not None and (found := _files_at(project, path, language)):
+            return found
+    return []
+
+
+def _files_at(project: Project, path: str, language: str) -> list[str]:
+    if project.is_file(path):
+        return [path]
+    if "*" in path:
+        return [match for match in project.glob(path) if is_script(project, match) and not is_test(match)]
+    entry = javascript_file(project, path) if language == JAVASCRIPT else project.first(path, "__main__.py")
+    return [entry] if entry else []
+
+
+def javascript_file(project: Project, path: str) -> str | None:
+    """Node's and TypeScript's resolution: `./a.js` may be `a.ts`, and `./a` may be `a.js` or `a/index.js`."""
+    suffixes = [suffix for suffix, language in SUFFIXES.items() if language == JAVASCRIPT]
+    candidates = [path, re.sub(r"\.([mc]?)js$", r".\1ts", path)]
+    candidates += [stem + suffix for stem in (path, posixpath.join(path, "index")) for suffix in suffixes]
+    return project.first("", *candidates)
+
+
+def module(project: Project, name: str, scope: Scope) -> str | None:
+    """The file that `python -m name` runs, when it is the repository's own."""
+    stem = name.replace(".", "/")
+    return project.first(scope.cwd or "", f"{stem}/__main__.py", f"{stem}.py") if is_literal(name) else None
+
+
+def on_path(project: Project, name: str, scope: Scope) -> list[str]:
+    """The repository's own programs of this name, when the script has put their directory on PATH."""
+    entries = [
+        entry for value in scope.lookup("PATH") or () for entry in value.split(":") if entry and is_literal(entry)
+    ]
+    candidates = [posixpath.join(entry, name) for entry in entries]
+    return [word for word in candidates if files(project, word, scope)][:1]
+
+
+def compiled_and_run(project: Project, words: Sequence[str], scope: Scope) -> list[str]:
+    """The files of `go run`: those named, or a package of tooling. Any other package is the project's source."""
+    if program(words[0]) != "go" or tuple(words[1:2]) != ("run",):
+        return []
+    targets = read_arguments(words[2:], "-tags -mod -modfile -ldflags", stop=True).operands
+    if targets and targets[0].endswith(".go"):
+        return [path for word in targets if word.endswith(".go") for path in files(project, word, scope)]
+    package = relative(targets[0], scope.cwd or "") if targets else None
+    return (
+        [path for path in project.glob(f"{package}/*.go") if not is_test(path)]
+        if package and is_tooling(package)
+        else []
+    )
+
+
+def handed_over(project: Project, words: Sequence[str], scope: Scope, traits: frozenset[str]) -> list[str]:
+    """Code that a program is given to run: a Rakefile, `awk -f`, or a shell script behind an unknown wrapper."""
+    name = "cargo-make" if tuple(words[:2]) == ("cargo", "make") else program(words[0])
+    patterns = [posixpath.join(scope.cwd or "", pattern) for pattern in WHOLE_FILES.get(name, ())]
+    found = [path for pattern in patterns for path in project.glob(pattern) if project.is_file(path)]
+    given = read_arguments(words[1:], option).all(option) if (option := _PROGRAM_OPTIONS.get(name)) else []
+    if traits <= {"watches"} and name not in ("chmod", "cp", "mv", "rm", "ln", "install", "tar", "zip"):
+        given += [word for argument in words[1:] for word in argument.split() if word.endswith((".sh", ".bash"))]
+    return found + [path for word in given for path in files(project, word, scope, SHELL)]
+
+
+def is_script(project: Project, path: str) -> bool:
+    """Whether a file is plainly there to be executed, and is not one of the project's sources."""
+    language = SUFFIXES.get(posixpath.splitext(path)[1])
+    if language == SHELL or (language and is_tooling(posixpath.dirname(path))):
+        return project.is_file(path)
+    return project.exists(path) and project.snapshot.read(path, 2) == b"#!"
+
+
+def surely_absent(project: Project, word: str, scope: Scope) -> str | None:
+    """The path of an executed file that is not there, unless it is the kind that a build or an install makes."""
+    if scope.cwd is None or scope.conditional or scope.dormant or not is_literal(word) or "*" in word:
+        return None
+    path = relative(word, scope.cwd)
+    if not path or project.exists(path) or (_BUILT | INSTALLED).intersection(path.split("/")[:-1]):
+        return None
+    return None if "venv" in path or posixpath.basename(path).startswith((".env", "activate")) else path
+
+
+def as_written(word: str, scope: Scope) -> str:
+    """A tool's name, or its path from the repository's root."""
+    if "/" not in word:
+        return word
+    path = relative(word, scope.cwd or "")
+    return word.removeprefix(ROOT + "/") if path is None else path if "/" in path else f"./{path}"

@@ -1,0 +1,122 @@
+"""Makefiles: the rules that a goal reaches. make is never run, since even `make -n` executes `$(shell ...)`."""
+
+import posixpath
+import re
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+
+from jevdo.shell.launchers import ASSIGNMENT
+from jevdo.shell.options import read_arguments
+from jevdo.shell.parse import is_literal
+from jevdo.shell.scope import Scope
+from jevdo.tasks.make_syntax import Rule, Source
+from jevdo.tasks.model import DEFAULT, SETTINGS, Task, TaskFile, Use, as_glob
+from jevdo.tasks.project import Project, malformed
+
+NAMES = ("GNUmakefile", "makefile", "Makefile")
+_OPTIONS = "-C --directory -f --file --makefile -I --include-dir -o -W"
+MAX_STEM = 200
+
+
+def uses(project: Project, words: Sequence[str], scope: Scope) -> list[Use]:
+    found = read_arguments(words[1:], _OPTIONS)
+    given = [word for word in found.operands + found.rest if not word.isdigit()]
+    overrides = tuple((match[1], match[2]) for word in given if (match := ASSIGNMENT.fullmatch(word)))
+    goals = tuple(word for word in given if not ASSIGNMENT.fullmatch(word))
+    result = []
+    for directory in project.directories(posixpath.join("", *found.all("-C --directory")), scope.cwd):
+        named = [path for name in found.all("-f --file --makefile") for path in project.paths(name, directory)]
+        for path in named or filter(None, [project.first(directory, *NAMES)]):
+            makefile = project.once(Makefile, path, directory, overrides)
+            if makefile.source.generates_rules and not all(map(makefile.has_rule, goals)):
+                raise malformed(path, "its rules are generated")
+            result.append(Use(makefile, goals or (DEFAULT,)))
+    return result
+
+
+def load(project: Project, directory: str) -> TaskFile | None:
+    path = project.first(directory, *NAMES)
+    return project.once(Makefile, path, directory, ()) if path else None
+
+
+class Makefile(TaskFile):
+    """Tasks are made when asked for, because a pattern rule serves names that are listed nowhere."""
+
+    def __init__(self, project: Project, path: str, cwd: str, overrides: tuple[tuple[str, str], ...]) -> None:
+        super().__init__(path)
+        self.source = source = Source(project, path, cwd, dict(overrides))
+        self._cwd = cwd
+        self._rules: dict[str, list[Rule]] = {}
+        for rule in source.rules:
+            for target in rule.targets:
+                self._rules.setdefault(target, []).append(rule)
+        self._patterns = [target for target in self._rules if "%" in target or not is_literal(target)]
+        self.settings = {file: "\n".join(lines) for file, lines in source.settings.items()}
+        # make first brings the makefiles themselves up to date.
+        remade = tuple(file for file in source.included if file in self._rules)
+        self.startup = [Task(SETTINGS, path, "", tuple(source.startup), cwd, remade)]
+        self.tasks = {
+            target: self._task(target, rules[-1], target)._replace(
+                description=next((rule.help for rule in rules if rule.help), ""),
+                listed=self._is_task(project, target, rules),
+            )
+            for target, rules in self._rules.items()
+            if re.fullmatch(r"\w[\w:./+-]*", target)
+        }
+
+    def has_rule(self, goal: str) -> bool:
+        return goal in self._rules
+
+    def find(self, name: str) -> list[Task]:
+        if name == DEFAULT:
+            first = next((target for target in self._rules if target[0] != "." and "%" not in target), "")
+            goal = self.source.variables.expand("$(.DEFAULT_GOAL)", undefined="").strip() or first
+            return [Task(DEFAULT, self.path, goal, needs=(goal,))]
+        name = name.removeprefix("./")
+        names = [name] if is_literal(name) else [target for target in self._rules if fnmatchcase(target, as_glob(name))]
+        found = [self._task(target, rule, target) for target in names for rule in self._rules.get(target, ())]
+        if is_literal(name) and len(name) < MAX_STEM and not any(task.scripts for task in found):
+            for pattern in self._patterns:
+                if _may_build(pattern, name, self.source.phony):
+                    found += [self._task(name, rule, pattern) for rule in self._rules[pattern]]
+        return found or [self._task(name, rule, ".DEFAULT") for rule in self._rules.get(".DEFAULT", ())]
+
+    def _task(self, target: str, rule: Rule, label: str) -> Task:
+        prefix, _, suffix = (rule.pattern or label).partition("%")
+        stem = target.removeprefix(prefix).removesuffix(suffix)
+        needs = tuple(name.replace("%", stem) for name in rule.prerequisites)
+        automatic = {
+            "@": target,
+            "*": stem,
+            "<": "".join(needs[:1]),
+            "^": " ".join(needs),
+            "@D": posixpath.dirname(target),
+        }
+        local = {name: value for other in self._rules[label] for name, value in other.variables}
+        scripts = self.source.scripts(rule.recipe, automatic | local)
+        # Whether a target is phony decides whether a file of its name stops it from running.
+        content = ([f".PHONY: {label}"] if label in self.source.phony else []) + rule.text
+        # A chain of pattern rules is not followed back into the same rule.
+        needs = tuple(name for name in needs if label == target or not _may_build(label, name, set()))
+        return Task(label, rule.file, "\n".join(content), scripts, self._cwd, needs, self.source.exported)
+
+    def _is_task(self, project: Project, target: str, rules: list[Rule]) -> bool:
+        """A rule that makes a file is not a task."""
+        if target.startswith("_") or target == "FORCE" or not any(rule.recipe or rule.prerequisites for rule in rules):
+            return False
+        if target in self.source.phony or any(rule.documented for rule in rules):
+            return True
+        makes_it = any(
+            re.search(r"(-o|>|touch|mkdir|-p)\s*\"?\$[({]?@", line) for rule in rules for line in rule.recipe
+        )
+        written = all(rule.literal for rule in rules)
+        is_path = re.search(r"[./]", target) or target in ("node_modules", "venv", "vendor")
+        return written and not (makes_it or is_path or project.is_file(posixpath.join(self._cwd, target)))
+
+
+def _may_build(pattern: str, name: str, phony: set[str]) -> bool:
+    if "%" not in pattern:
+        return as_glob(pattern) != "*" and fnmatchcase(name, as_glob(pattern))
+    # A catch-all serves goals such as `make html`, not the source files among prerequisites.
+    is_source_file = pattern == "%" and "." in name
+    return name not in phony and not is_source_file and fnmatchcase(name, as_glob(pattern).replace("%", "?*"))

@@ -1,0 +1,279 @@
+"""Follows commands into the files and tasks that they run."""
+
+import posixpath
+import re
+from collections import deque
+from collections.abc import Callable, Hashable, Sequence
+from functools import partial
+
+from jevdo.errors import Invalid
+from jevdo.files import decode
+from jevdo.shell.flow import MAX_NESTING, Flow
+from jevdo.shell.interpreters import PYTHON, SHELL, SUFFIXES, Program, interpreted, language_of
+from jevdo.shell.launchers import Launch, peel, program
+from jevdo.shell.parse import SPLIT, Command, is_literal, syntax
+from jevdo.shell.scope import Scope, absolute, relative
+from jevdo.shell.traits import HARMLESS, is_publishing_name, traits
+from jevdo.shell.wrappers import fed_commands, inner_scripts
+from jevdo.tasks import languages, locate, runners
+from jevdo.tasks.findings import Findings
+from jevdo.tasks.model import SETTINGS, Task, TaskFile, Use
+from jevdo.tasks.project import MAX_PARSED_BYTES, Project
+
+MAX_VISITS = 16  # Of one file or task: a script that calls itself with ever new arguments ends here.
+
+
+class Tracer:
+    """Files and tasks wait in a queue, so that a long chain of them needs no deep stack."""
+
+    def __init__(self, project: Project) -> None:
+        self.findings = Findings()
+        self._project = project
+        self._flow = Flow(self._visit, project.glob)
+        self._queue: deque[Callable[[], None]] = deque()
+        self._visits: dict[Hashable, set[Hashable]] = {}
+        self._nesting = 0
+        self._nothing_made_yet = False
+
+    def start(self, script: str, scope: Scope, language: str, shell: str | None) -> None:
+        self._nothing_made_yet = True
+        if shell and "/" in shell.partition(" ")[0]:
+            self._execute(Program("", shell.partition(" ")[0]), scope)
+        self._code(script, language, scope)
+        self._finish()
+
+    def start_file(self, path: str) -> None:
+        data = self._project.read(path)
+        if data is not None and (data.startswith(b"#!") or posixpath.splitext(path)[1] in SUFFIXES):
+            self._file(path, "", (), Scope())
+        elif data is not None:
+            self.findings.add_file(path, data)
+        self._finish()
+
+    def _finish(self) -> None:
+        self._nothing_made_yet = False
+        while self._queue:
+            self._queue.popleft()()
+
+    def _is_new(self, subject: Hashable, scope: Scope, arguments: Sequence[str] = ()) -> bool:
+        known = frozenset((name, *values) for name, values in scope.variables.items())
+        visits = self._visits.setdefault((subject, scope.cwd, scope.dormant), set())
+        before = len(visits)
+        if before < MAX_VISITS:
+            visits.add((tuple(arguments), known))
+        return len(visits) > before
+
+    def _visit(self, command: Command, scope: Scope) -> None:
+        self.findings.count_step()
+        if command.env:
+            scope = scope.fork()
+            scope.variables |= {name: [value] for name, value in command.env}
+        if not scope.dormant:
+            self.findings.commands[command] = None
+        self._command(command, scope)
+        if command.writes or traits(command) != HARMLESS:
+            self._nothing_made_yet = False
+
+    def _command(self, command: Command, scope: Scope) -> None:
+        words = command.words
+        if words[0] in ("source", ".") and words[1:]:
+            self._source(words[1], words[2:], scope)
+        elif words[0] in ("eval", "trap") and words[1:]:
+            self._inline(" ".join(words[1:] if words[0] == "eval" else words[1:2]), scope)
+        elif not self._own_program(command, scope):
+            if is_literal(words[0]) and not scope.dormant:
+                self.findings.tools.add(locate.as_written(words[0], scope))
+            if not (self._tasks(command, scope) or self._delegated(command, scope)):
+                self._leaf(command, scope)
+
+    def _own_program(self, command: Command, scope: Scope) -> bool:
+        word = command.words[0]
+        paths = [word] if "/" in word or word.startswith("$(cat ") else locate.on_path(self._project, word, scope)
+        wrapper = program(word) in ("gradlew", "mvnw")  # Generated launchers: their goals say what happens.
+        if wrapper:
+            scope = scope.fork()
+            scope.dormant = True
+        found = [self._execute(Program("", path, arguments=command.words[1:]), scope) for path in paths]
+        return any(found) and not wrapper
+
+    def _delegated(self, command: Command, scope: Scope) -> bool:
+        """Follow a launcher, a wrapper or an interpreter to what it runs."""
+        if scripts := inner_scripts(command.words):
+            for script in scripts:
+                self._inline(script, scope.spawn())
+            return True
+        if launch := peel(command.words):
+            self._launched(launch, command, scope)
+            return True
+        if files := locate.compiled_and_run(self._project, command.words, scope):
+            return all(self._execute(Program("", absolute(path)), scope) for path in files)
+        if not (run := interpreted(command.words)):
+            return False
+        for preload in run.preloads:
+            if preload.startswith((".", "/")):
+                self._execute(Program(run.language, preload), scope)
+        if run.file:
+            return self._execute(run, scope)
+        text = run.code or command.stdin
+        if text and text.startswith("$(cat "):
+            return self._execute(Program(run.language, text), scope)
+        if text:
+            inner = scope.spawn()
+            inner.pass_arguments(run.arguments)
+            self._code(text, run.language, inner)
+        return bool(text) and run.language == SHELL
+
+    def _launched(self, launch: Launch, command: Command, scope: Scope) -> None:
+        inner = scope.fork()
+        inner.variables |= {name: [value] for name, value in launch.env}
+        if launch.directory:
+            inner.cwd = relative(launch.directory, scope.cwd or "") if is_literal(launch.directory) else None
+        if launch.launcher in ("sudo", "doas") and not scope.dormant:
+            self.findings.traits.add("system")
+        if launch.launcher == "python -m" and (module := locate.module(self._project, launch.words[0], scope)):
+            self._execute(Program(PYTHON, absolute(module), arguments=launch.words[1:]), scope)
+            return
+        for words in fed_commands(launch, command):
+            self._command(command._replace(words=words), inner)
+
+    def _leaf(self, command: Command, scope: Scope) -> None:
+        known = traits(command)
+        self.findings.judge(command, known, scope)
+        for path in locate.handed_over(self._project, command.words, scope, known):
+            self._count_whole(path, scope)
+
+    def _execute(self, run: Program, scope: Scope) -> bool:
+        word = run.file or ""
+        paths = locate.files(self._project, word, scope, run.language)
+        for path in paths:
+            self._queue.append(partial(self._file, path, run.language, run.arguments, scope.spawn()))
+        if paths and not scope.dormant:
+            self.findings.named_as_publishing |= is_publishing_name(word)
+        if not paths and self._nothing_made_yet and (absent := locate.surely_absent(self._project, word, scope)):
+            self.findings.missing[absent] = None
+        return bool(paths)
+
+    def _source(self, word: str, arguments: Sequence[str], scope: Scope) -> None:
+        paths = locate.files(self._project, word, scope, SHELL)
+        if not paths:
+            self._execute(Program(SHELL, word), scope)
+        outer = scope.file
+        for path in paths:
+            text = self._text(path)
+            if text is not None and self._is_new(("source", path, outer), scope, arguments):
+                scope.file, zero = path, scope.lookup("0")
+                scope.variables["0"] = zero or []
+                self._inline(text, scope)
+                scope.file = outer
+
+    def _text(self, path: str) -> str | None:
+        """Count a file as implementation, and give its text unless it is binary or too large to read on."""
+        data = self._project.read(path) or b""
+        self.findings.add_file(path, data)
+        return None if len(data) > MAX_PARSED_BYTES or b"\0" in data else decode(data)
+
+    def _file(self, path: str, language: str, arguments: Sequence[str], scope: Scope) -> None:
+        if not self._is_new(path, scope, arguments):
+            return
+        text = self._text(path)
+        language = language or language_of(path, text or "")
+        if text is None or language != SHELL:
+            words = (path, *arguments)
+            self.findings.judge(Command(words, " ".join(words)), languages.plain_traits(words, text or ""), scope)
+        scope.file = path
+        scope.variables.pop("0", None)
+        scope.pass_arguments(arguments)
+        self._code(text or "", language, scope)
+
+    def _code(self, text: str, language: str, scope: Scope) -> None:
+        if language == SHELL:
+            self._inline(text, scope, whole_process=True)
+            return
+        reading = languages.read(self._project, text, language, scope)
+        for path in reading.imports:
+            self._queue.append(partial(self._imported, path, language, scope))
+        for script in reading.scripts:
+            self._queue.append(partial(self._inline, script, scope.spawn()))
+
+    def _imported(self, path: str, language: str, scope: Scope) -> None:
+        if self._is_new(("import", path), Scope(scope.cwd, dormant=scope.dormant)):
+            inner = scope.spawn()
+            inner.file = path
+            self._code(self._text(path) or "", language, inner)
+
+    def _inline(self, script: str, scope: Scope, whole_process: bool = False) -> None:
+        if self._nesting >= MAX_NESTING:
+            self._queue.append(partial(self._inline, script, scope.fork(), whole_process))
+            return
+        self._nesting += 1
+        (self._flow.run if whole_process else self._flow.include)(script, scope)
+        self._nesting -= 1
+        if syntax(script).has_error:
+            self._mentions(script, scope)
+
+    def _mentions(self, text: str, scope: Scope) -> None:
+        """In text that could not be understood, any script that is named may be run."""
+        for word in dict.fromkeys(re.findall(r"[\w./-]*[./][\w./-]+", text)):
+            for path in locate.files(self._project, word.lstrip("/"), scope, SHELL):
+                if locate.is_script(self._project, path):
+                    self._count_whole(path, scope)
+
+    def _count_whole(self, path: str, scope: Scope) -> None:
+        inner = scope.spawn()
+        inner.dormant = True
+        if locate.is_script(self._project, path):
+            self._queue.append(partial(self._file, path, "", (), inner))
+        elif self._is_new(path, inner):
+            self._queue.append(partial(self._mentions, self._text(path) or "", inner))
+
+    def _tasks(self, command: Command, scope: Scope) -> bool:
+        """Follow a call to a task runner. False when the command also has to be judged by its own words."""
+        try:
+            uses = runners.uses(self._project, command.words, scope)
+        except Invalid as error:
+            for problem in error.problems:
+                self._count_whole(problem.file, scope)
+            return False
+        found = [self._use(use, scope.spawn()) and not use.incidental for use in uses]
+        if any(found) and not scope.dormant:
+            self.findings.named_as_publishing |= "publishes" in traits(command)
+        return any(found)
+
+    def _use(self, use: Use, scope: Scope) -> bool:
+        scope.muted |= use.muted
+        tasks = [task for name in use.names for task in use.file.find(name)]
+        if tasks or not use.incidental:
+            self._settings(use.file, scope)
+        for task in tasks:
+            self._queue.append(partial(self._task, use.file, task, use.arguments, scope))
+        return bool(tasks)
+
+    def _settings(self, file: TaskFile, scope: Scope) -> None:
+        if not self._is_new(file, Scope()):
+            return
+        for path, content in file.settings.items():
+            if content:
+                self.findings.add_task(path, SETTINGS, content)
+        for task in file.startup:
+            self._queue.append(partial(self._task, file, task, (), Scope(scope.cwd, dormant=True)))
+
+    def _task(self, file: TaskFile, task: Task, arguments: Sequence[str], outer: Scope) -> None:
+        scope = outer.spawn()
+        scope.cwd, scope.file = task.cwd, task.file
+        if not self._is_new(task, scope, arguments):
+            return
+        self.findings.count_step()
+        if task.content or task.name != SETTINGS:
+            self.findings.add_task(task.file, task.name, task.content)
+        for name in task.needs:
+            for needed in file.find(name):
+                self._queue.append(partial(self._task, file, needed, (), outer))
+        for name, value in (*task.env, *zip(task.parameters, arguments, strict=False)):
+            scope.variables[name] = [scope.substitute(value)]
+        scope.pass_arguments(arguments)
+        scope.variables.setdefault("@", [SPLIT])
+        for script in task.scripts:
+            self._code(script, SHELL, scope.fork())
+        for language, text in task.code:
+            self._code(text, language, scope.fork())
+            self.findings.judge(Command((task.name,), text), frozenset(), scope)
