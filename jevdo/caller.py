@@ -8,6 +8,8 @@ AGENT_MARK = "JEV_IN_AGENT"
 """Set for an agent that jev started."""
 CHECK_MARK = "JEV_IN_CHECK"
 """Set for a check that jev started."""
+CI_MARK = "JEV_IN_CI_LINT"
+"""Set for a workflow's step that jev reproduces."""
 
 
 class Person(Protocol):

@@ -1,0 +1,80 @@
+"""Expand a job's `strategy.matrix` into its rows."""
+
+import itertools
+import math
+
+from jevdo.ci.values import Partial, Unknown, Value, is_known, member, text
+
+MOST_ROWS = 256  # GitHub's limit
+_MOST_COMBINATIONS = 20_000  # before `exclude`
+
+Row = dict[str, Value]
+
+
+class MatrixError(ValueError):
+    """A matrix that GitHub would reject too."""
+
+
+def rows(matrix: Value) -> list[Row]:
+    """The rows of a matrix whose expressions were resolved. A part that is unknown gives unknown values."""
+    if matrix is None:
+        return [{}]
+    if isinstance(matrix, Unknown):
+        return [Partial("matrix")]
+    if not isinstance(matrix, dict):
+        raise MatrixError("`matrix` must be a mapping")
+    axes = {key: _axis(key, values) for key, values in matrix.items() if key not in ("include", "exclude")}
+    if math.prod(map(len, axes.values())) > _MOST_COMBINATIONS:
+        raise MatrixError(f"the matrix has more than {MOST_ROWS} rows")
+    product = [dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values())] if axes else []
+    excluded = _entries(matrix, "exclude")
+    found = _included([row for row in product if not any(_covers(entry, row) for entry in excluded)], matrix, axes)
+    if len(found) > MOST_ROWS:
+        raise MatrixError(f"the matrix has more than {MOST_ROWS} rows")
+    if isinstance(matrix.get("include"), Unknown):
+        return [Partial("matrix", row) for row in found or [{}]]
+    return found
+
+
+def label(row: Row) -> str:
+    """The row's values, as GitHub shows them after a job's name."""
+    values = [each for value in row.values() for each in (value.values() if isinstance(value, dict) else [value])]
+    return ", ".join(text(value) for value in values if is_known(value) and text(value))
+
+
+def _axis(key: str, values: Value) -> list[Value]:
+    if isinstance(values, Unknown):
+        return [member(Partial("matrix"), key)]
+    if not isinstance(values, list):
+        raise MatrixError(f"`matrix.{key}` must be a list")
+    return values
+
+
+def _entries(matrix: Row, key: str) -> list[Row]:
+    entries = matrix.get(key)
+    if entries is None or isinstance(entries, Unknown):
+        return []
+    if not isinstance(entries, list) or not all(isinstance(entry, dict | Unknown) for entry in entries):
+        raise MatrixError(f"`matrix.{key}` must be a list of mappings")
+    return [entry for entry in entries if isinstance(entry, dict)]
+
+
+def _included(original: list[Row], matrix: Row, axes: dict[str, list[Value]]) -> list[Row]:
+    """An entry extends each original row whose own values it leaves alone; failing that, it is a row of its own."""
+    added = []
+    for entry in _entries(matrix, "include"):
+        selector = {key: value for key, value in entry.items() if key in axes}
+        matching = [row for row in original if _covers(selector, row)]
+        for row in matching:
+            row.update({key: value for key, value in entry.items() if key not in axes})
+        if not matching:
+            added.append(dict(entry))
+    return original + added
+
+
+def _covers(pattern: Value, value: Value) -> bool:
+    if isinstance(pattern, dict) and isinstance(value, dict):
+        return all(key in value and _covers(each, value[key]) for key, each in pattern.items())
+    if isinstance(pattern, list | dict) or isinstance(value, list | dict):
+        return bool(pattern == value)
+    return is_known(pattern) and text(pattern) == text(value)

@@ -1,0 +1,93 @@
+"""A workflow's jobs once their expressions are evaluated, and the plan that is made of them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from jevdo.ci.names import says_lint
+from jevdo.errors import Problem
+
+Role = Literal["check", "setup", "skipped"]
+
+
+@dataclass(frozen=True)
+class CiStep:
+    """One command of a job. Expressions that only a run can fill, or nothing can, are still in its texts."""
+
+    command: str
+    """A script, or `uses: NAME` for an action that has no local form."""
+    role: Role | None = None
+    """None until it is decided."""
+    reason: str = ""
+    name: str = ""
+    cwd: str = ""
+    shell: str = ""
+    """As the workflow gives it; empty for GitHub's default."""
+    env: Mapping[str, str] = field(default_factory=dict)
+    own: tuple[str, ...] = ()
+    """The variables that the step sets itself, rather than inherits."""
+    id: str = ""
+    timeout: float | None = None
+    optional: bool = False
+    """As set-up, its failure does not stop the job."""
+    installs: bool = False
+    provides: str = ""
+    """The program that this set-up step is for. Any version will do, so one that is already here is used."""
+    gap: bool = False
+    """The lint verdict depends on it, and it cannot be reproduced."""
+    linters: frozenset[str] = frozenset()
+    """The lint programs that a check reaches."""
+    tests: bool = False
+    """It is a check that also runs tests."""
+
+
+@dataclass
+class Job:
+    """One job on one row of its matrix."""
+
+    workflow: str
+    id: str
+    name: str = ""
+    callers: tuple[str, ...] = ()
+    """The jobs that called this one's workflow."""
+    row: str = ""
+    platforms: tuple[str, ...] = ()
+    """The row's values that only choose a system or a language's version."""
+    system: str = "Linux"
+    steps: list[CiStep] = field(default_factory=list)
+    runtimes: dict[str, str] = field(default_factory=dict)
+    """The version of each program that CI provides and jev does not install."""
+    differences: list[str] = field(default_factory=list)
+    checkout: str = ""
+    """The name of its scratch checkout. Jobs with the same set-up share one."""
+
+    @property
+    def label(self) -> str:
+        return f"{self.workflow} / {self.id}" + (f" ({self.row})" if self.row else "")
+
+    @property
+    def named_as_lint(self) -> bool:
+        return says_lint(f"{self.id} {self.name}")
+
+    @property
+    def checks(self) -> list[CiStep]:
+        return [step for step in self.steps if step.role == "check"]
+
+    @property
+    def lints(self) -> bool:
+        return any(step.role == "check" or step.gap for step in self.steps)
+
+
+class LintPlan(NamedTuple):
+    jobs: list[Job]
+    problems: list[Problem]
+    """What is wrong with the files that could not be read."""
+
+    @property
+    def checks(self) -> list[CiStep]:
+        return [step for job in self.jobs for step in job.checks]
+
+    @property
+    def gaps(self) -> list[str]:
+        """Why running it cannot give a pass."""
+        return [f"{job.label}: {step.reason}" for job in self.jobs for step in job.steps if step.gap]

@@ -1,0 +1,194 @@
+"""Reproducing CI's lint steps, for `jev ci lint` and for an Action with `ci: lint`."""
+
+import os
+import shlex
+import threading
+import time
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple, NoReturn
+
+from jevdo.caller import CI_MARK, Caller, Events
+from jevdo.ci.contexts import WORKSPACE
+from jevdo.ci.model import CiStep, Job, LintPlan
+from jevdo.ci.planning import plan_lint
+from jevdo.ci.workflows import DIRECTORY
+from jevdo.errors import Unverifiable
+from jevdo.files import digest_of
+from jevdo.git.snapshot import Snapshot
+from jevdo.library.action import build_action
+from jevdo.library.implementation import Implementation
+from jevdo.receipts.ledger import Ledger
+from jevdo.receipts.receipt import PASSED, UNVERIFIED, Choice, Verdict, overall
+from jevdo.running.plan import Plan, Step
+from jevdo.store.database import Store
+
+if TYPE_CHECKING:
+    from jevdo.ci.job_run import JobResult, StepResult
+    from jevdo.git.rewrites import Rewrite
+    from jevdo.running.processes import Sink
+
+NAME = "ci-lint"
+NOTHING_FOUND = "no lint, format, type or spelling step was found in the workflows that run on a push or pull request"
+
+
+class Reproduction(NamedTuple):
+    outcome: str
+    reason: str
+    plan: LintPlan
+    results: Sequence["JobResult"] = ()
+    fixed: Sequence[str] = ()
+    """The user's files that `--fix` changed."""
+    unfixed: Sequence[str] = ()
+    """Those whose patch no longer fitted."""
+
+    @property
+    def rewrites(self) -> list["Rewrite"]:
+        """Once each, although two jobs may make the same."""
+        found = (step.rewrite for result in self.results for step in result.steps.values())
+        return list({rewrite.exact: rewrite for rewrite in found if rewrite}.values())
+
+
+def preview(snapshot: Snapshot, only: Sequence[str] = ()) -> Reproduction:
+    plan = plan_lint(snapshot, only)
+    return Reproduction("planned", "\n".join(plan.gaps if plan.checks or plan.gaps else [NOTHING_FOUND]), plan)
+
+
+def reproduce(
+    snapshot: Snapshot, caller: Caller, ledger: Ledger, only: Sequence[str] = (), deadline: float | None = None
+) -> Reproduction:
+    """Jobs that share a scratch checkout are one step of the plan, and the executor runs those side by side."""
+    from jevdo.ci.job_run import run_job
+    from jevdo.running.context import Context
+    from jevdo.running.executor import execute
+    from jevdo.running.site import ScratchSite
+
+    if caller.env.get(CI_MARK):
+        raise Unverifiable("a step of `jev ci lint` cannot start another `jev ci lint`")
+    plan = plan_lint(snapshot, only)
+    groups = _groups(plan)
+    results: dict[int, JobResult] = {}
+
+    def run_group(step: Step, content: Snapshot, sink: "Sink") -> Verdict:
+        jobs = groups[step.action.project or ""]
+        for job in jobs:
+            sink(f"# {job.label}\n".encode() * (len(jobs) > 1), 2)
+            results[id(job)] = run_job(job, content, caller, sink, deadline)
+        outcome = overall([done.outcome for job in jobs for _, done in _checks(results[id(job)])])
+        return Verdict(outcome)
+
+    action = build_action(NAME, DIRECTORY, {"description": "Reproduce CI's lint steps", "ci": "lint"})
+    steps = tuple(Step(action._replace(project=label), {}) for label in groups)
+    implementation = Implementation(digest_of(commands(snapshot, plan)), {})
+    site = ScratchSite(snapshot, caller.env, _no_shared_checkout)
+    choice = Choice("name", "jev ci lint")
+    context = Context(caller, site, ledger, choice, lambda action: implementation, reproduce=run_group)
+    execution = execute(Plan(steps), context)
+    return _concluded(plan, [results[id(job)] for job in plan.jobs if id(job) in results], execution.outcome)
+
+
+def fix(reproduction: Reproduction, snapshot: Snapshot) -> Reproduction:
+    """Apply what the checks would rewrite to the user's working tree."""
+    from jevdo.git.rewrites import apply
+
+    files: dict[bool, set[str]] = {True: set(), False: set()}
+    for rewrite in reproduction.rewrites:
+        files[apply(snapshot.repo, rewrite)].update(patch.label for patch in rewrite.patches)
+    return reproduction._replace(fixed=sorted(files[True]), unfixed=sorted(files[False]))
+
+
+def run_action(caller: Caller, step: Step, snapshot: Snapshot, sink: "Sink") -> Verdict:
+    """Run a `ci: lint` step. Its own receipt is the record, so those of its jobs are not kept."""
+    timeout = step.action.timeout
+    store = Store(snapshot.repo.temp_dir)
+    try:
+        inner = caller._replace(events=_Nested(sink))
+        found = reproduce(snapshot, inner, Ledger(store), deadline=timeout and time.monotonic() + timeout)
+    finally:
+        store.close()
+    notes = [*map(str, found.plan.problems), *(f"differs from CI: {note}" for note in differences(found))]
+    notes += [patch.text.rstrip("\n") for rewrite in found.rewrites for patch in rewrite.patches]
+    notes += ["`jev ci lint --fix` applies this patch"] if found.rewrites else []
+    sink("".join(f"{note}\n" for note in notes).encode(errors="backslashreplace"), 2)
+    return Verdict(found.outcome, found.reason.replace("\n", "; "))
+
+
+def commands(snapshot: Snapshot, plan: LintPlan | None = None) -> list[tuple[str, str, str]]:
+    """The label, script and directory of every step that would run: the implementation of `ci: lint`."""
+    return [
+        (f"{DIRECTORY}/{job.workflow}#{job.id}", _as_script(step), step.cwd)
+        for job in (plan or plan_lint(snapshot)).jobs
+        for step in job.steps
+        if step.role != "skipped"
+    ]
+
+
+def differences(reproduction: Reproduction) -> list[str]:
+    """Every way in which this run is not CI's, each with the jobs that it is about."""
+    found: dict[str, list[str]] = {}
+    at_run_time = {id(result.job): result.differences for result in reproduction.results}
+    for job in (job for job in reproduction.plan.jobs if job.checks):
+        for note in dict.fromkeys([*at_run_time.get(id(job), ()), *job.differences]):
+            found.setdefault(note, []).append(job.id)
+    return [f"{note} [{', '.join(dict.fromkeys(jobs))}]" for note, jobs in found.items()]
+
+
+def _as_script(step: CiStep) -> str:
+    """With everything else that decides what the command does, for a reviewer to see."""
+    lines = [f"# {key}: {value}" for key, value in (("directory", step.cwd), ("shell", step.shell)) if value]
+    lines += [f"export {name}={shlex.quote(value)}" for name, value in step.env.items()]
+    return "\n".join([*lines, step.command]).replace(WORKSPACE, os.path.relpath("/", f"/{step.cwd}"))
+
+
+def _groups(plan: LintPlan) -> dict[str, list[Job]]:
+    sharing: dict[str, list[Job]] = {}
+    for job in (job for job in plan.jobs if job.checks):
+        sharing.setdefault(job.checkout, []).append(job)
+    groups: dict[str, list[Job]] = {}
+    for jobs in sharing.values():
+        groups.setdefault(jobs[0].label + (f" and {len(jobs) - 1} more" if jobs[1:] else ""), []).extend(jobs)
+    return groups
+
+
+def _no_shared_checkout() -> NoReturn:
+    raise AssertionError("each job lays out a scratch checkout of its own")
+
+
+def _checks(result: "JobResult") -> list[tuple[CiStep, "StepResult"]]:
+    return [(step, result.steps[at]) for at, step in enumerate(result.job.steps) if step.role == "check"]
+
+
+def _concluded(plan: LintPlan, results: list["JobResult"], outcome: str) -> Reproduction:
+    faults = [
+        f"{result.job.label}: `{step.command.splitlines()[-1]}` {done.outcome}: {done.reason}"
+        for result in results
+        for step, done in _checks(result)
+        if done.outcome != PASSED and not step.gap
+    ]
+    faults += plan.gaps if plan.checks or plan.gaps else [NOTHING_FOUND]
+    outcome = UNVERIFIED if faults and outcome == PASSED else outcome
+    return Reproduction(outcome, "\n".join(faults) or ("" if outcome == PASSED else "it did not finish"), plan, results)
+
+
+class _Nested(Events):
+    """Turns the output of jobs that run side by side into one step's: live if there is one job, else whole."""
+
+    def __init__(self, sink: "Sink") -> None:
+        self._sink, self._lock = sink, threading.Lock()
+        self._held: dict[str, bytearray] = {}
+
+    def note(self, text: str) -> None:
+        self._sink(f"{text}\n".encode(), 2)
+
+    def started(self, label: str, alone: bool) -> None:
+        if not alone:
+            self._held[label] = bytearray(f"# {label}\n".encode())
+
+    def output(self, label: str, data: bytes, stream: int) -> None:
+        if label in self._held:
+            self._held[label] += data
+        else:
+            self._sink(data, stream)
+
+    def finished(self, label: str, outcome: str, detail: str, seconds: float | None) -> None:
+        with self._lock:
+            self._sink(bytes(self._held.pop(label, b"")), 2)
