@@ -57,13 +57,14 @@ class Repo:
     def __init__(self, cwd: str, env: Mapping[str, str]) -> None:
         places = ("--show-toplevel", "--git-dir", "--git-common-dir", "--git-path", "index", "--git-path", "objects")
         query = ("--path-format=absolute", *places, "--show-object-format", "--revs-only", "HEAD", "HEAD^{tree}")
-        lines = os.fsdecode(run_git("rev-parse", *query, cwd=cwd, env=env)).split("\n")[:-1]
+        lines = os.fsdecode(run_git("--no-replace-objects", "rev-parse", *query, cwd=cwd, env=env)).split("\n")[:-1]
         self.root, self.git_dir, self.common_dir, self.index_file, self.objects_dir, self.object_format = lines[:6]
         self._trees = {lines[6]: lines[7]} if len(lines) == 8 else {}
         self.env = {
             name: value for name, value in without_git_variables(env).items() if name not in _PATHSPEC_VARIABLES
         }
         self.env |= {"GIT_DIR": self.git_dir, "GIT_WORK_TREE": self.root, "GIT_INDEX_FILE": self.index_file}
+        self.env["GIT_NO_REPLACE_OBJECTS"] = "1"  # A push sends the real objects.
         self.env |= {name: env[name] for name in ("GIT_CONFIG_PARAMETERS", "GIT_EXEC_PATH") if name in env}
 
     @classmethod
@@ -108,6 +109,10 @@ class Repo:
         if commit := self.commit(revision):
             return commit
         raise JevError(f"`{revision}` is not a commit in this repository", "check the name, or fetch it first")
+
+    def fork_point(self, commit: str) -> str:
+        """Where HEAD branched off from a commit; the commit itself where a shallow clone cannot tell."""
+        return self.text("merge-base", commit, "HEAD", check=False) or commit
 
     def tree_of(self, commit: str) -> str:
         if commit not in self._trees:

@@ -32,6 +32,8 @@ class Status(NamedTuple):
     ignored: tuple[str, ...]
     """Directories end with a slash."""
     dirty_submodules: tuple[str, ...]
+    edited_submodules: tuple[str, ...]
+    """The dirty ones in which tracked files differ."""
 
 
 def read_status(repo: Repo, flags: Flags | None = None) -> Status:
@@ -64,7 +66,7 @@ def _read_flags(repo: Repo) -> Flags:
 
 def _parse(entries: list[str], flags: Flags) -> Status:
     commit = None
-    changed, unstaged, deleted, untracked, ignored, submodules = [], [], [], [], [], []
+    changed, unstaged, deleted, untracked, ignored, dirty, edited = [], [], [], [], [], [], []
     for entry in entries:
         kind, rest = entry[0], entry[2:]
         if kind == "?":
@@ -79,7 +81,9 @@ def _parse(entries: list[str], flags: Flags) -> Status:
             elif state[1] != ".":
                 unstaged.append(path)
             if submodule[2:] != "..":
-                submodules.append(path)
+                dirty.append(path)
+            if submodule[2] == "M":
+                edited.append(path)
         elif rest.startswith("branch.oid ") and not rest.endswith("(initial)"):
             commit = rest.split()[1]
-    return Status(commit, flags, *map(tuple, (changed, unstaged, deleted, untracked, ignored, submodules)))
+    return Status(commit, flags, *map(tuple, (changed, unstaged, deleted, untracked, ignored, dirty, edited)))

@@ -4,7 +4,7 @@ import builtins
 import functools
 import os
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from jevdo.errors import JevError
 from jevdo.files import signature, write_atomically
@@ -75,6 +75,11 @@ class WorkTree(Snapshot):
             if same_index and not nested and (same_index.status, same_index._signatures) == (status, self._signatures):
                 self._tree = same_index._tree
         return self._status
+
+    def start_stat_check(self) -> Callable[[], builtins.list[str]]:
+        """Begin looking for tracked files whose times or size differ from the index's, whatever they hold."""
+        wait = self.repo.start("diff-files", "--name-only", "-z", "--ignore-submodules=all")
+        return lambda: split_z(wait())
 
     def is_ignored(self, path: str) -> bool:
         while path and path not in self._ignored:

@@ -1,6 +1,7 @@
 """The Actions of one Snapshot. Each is loaded when asked for, and validated once per content."""
 
 import functools
+import os
 import re
 from collections.abc import Callable
 
@@ -76,10 +77,24 @@ class Library:
         """The valid ones, drafts included."""
         return [self._loaded[name] for name in self.names() if not self.problems(name)]
 
-    @property
+    @functools.cached_property
     def digest(self) -> str:
-        """Of every definition."""
-        return digest_of({action.name: action.data for action in self.actions()})
+        """Of every Action file, without parsing any."""
+        sources = (self._source(file) or b"" for name in self.names() for file in self.files(name))
+        return sha256(b"\0".join([os.fsencode("/".join(self.names())), *sources]))
+
+    @functools.cached_property
+    def aliases(self) -> dict[str, list[str]]:
+        """The Actions behind each alias. More than one is a fault."""
+        key = f"{self._stamp} {self.digest}"
+        owners: dict[str, list[str]] | None = self.store.get("aliases", key)
+        if owners is None:
+            owners = {}
+            for action in self.actions():
+                for alias in action.aliases:
+                    owners.setdefault(alias, []).append(action.name)
+            self.store.put("aliases", key, owners, CACHE_SECONDS)
+        return owners
 
     def implementation(self, action: Action) -> Implementation:
         """Found once, then trusted for as long as everything that was read to find it is the same."""
@@ -104,13 +119,16 @@ class Library:
 
         return discover(action.bindings(), recording, self._ci_commands(recording) if action.ci else [])
 
+    def _source(self, file: str) -> bytes | None:
+        return self.snapshot.read(file, MAX_ACTION_BYTES + 1)
+
     def _load(self, name: str) -> Action:
         file, *others = self.files(name)
         if others:
             raise Invalid([Problem(others[0], 1, f"`{name}` is also defined in {file}", "keep one of the two")])
         if not is_name(name):
             raise Invalid([Problem(file, 1, f"`{name}` cannot be an Action's name", f"rename the file: {NAME_RULE}")])
-        source = self.snapshot.read(file, MAX_ACTION_BYTES + 1)
+        source = self._source(file)
         if source is None:
             raise Invalid([Problem(file, 1, "not a file inside the repository", "replace it with one")])
         key = f"{self._stamp} {file} {sha256(source)}"

@@ -37,7 +37,7 @@ def need_problems(library: Library, actions: Sequence[Action]) -> list[Problem]:
         for action in actions
         for bound in action.bindings()
         for index, need in enumerate(bound.needs)
-        if (fault := _need_fault(library, bound, need))
+        if (fault := need_fault(library, bound, need))
     ]
     graph = {action.name: [needed.name for needed in needed_by(library, action)] for action in actions}
     try:
@@ -59,7 +59,7 @@ def _only_across_projects(library: Library, cycle: Sequence[str]) -> bool:
     return any(need.project and need.action in cycle for need in needs)
 
 
-def _need_fault(library: Library, action: Action, need: Need) -> tuple[str, str | None] | None:
+def need_fault(library: Library, action: Action, need: Need) -> tuple[str, str | None] | None:
     if not library.has(need.action):
         hint = did_you_mean(need.action, library.names()) or "add it, or remove the need"
         return f"`{action.name}` needs `{need.action}`, which does not exist", hint

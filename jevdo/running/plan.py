@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from jevdo.library.action import Action
+from jevdo.receipts.receipt import label_of
 
 
 class Pick(NamedTuple):
@@ -28,8 +29,7 @@ class Step(NamedTuple):
 
     @property
     def label(self) -> str:
-        project = f"[{self.action.project}]" if self.action.project else ""
-        return " ".join([self.action.name + project, *(f"{key}={value}" for key, value in self.params.items())])
+        return label_of(*self.pick)
 
     @property
     def pick(self) -> Pick:

@@ -1,0 +1,5 @@
+"""`python -m jevdo`."""
+
+from jevdo.cli.main import main
+
+main()

@@ -1,0 +1,40 @@
+"""`jev do`."""
+
+import click
+
+from jevdo.cli.options import WithTail, complete_words, explain_option, params_option, project_option
+from jevdo.cli.session import finish, json_option, session
+from jevdo.dispatch.do import Request, do
+
+
+@click.command("do", cls=WithTail)
+@click.argument("words", nargs=-1, metavar="REQUEST... [-- ARGS]", shell_complete=complete_words)
+@click.option("-n", "--dry-run", is_flag=True, help="Show the plan and run nothing.")
+@click.option("-y", "--yes", is_flag=True, help="Confirm irreversible Actions that are asked for by name.")
+@params_option
+@project_option
+@click.option("--agent", is_flag=True, help="Hand a failure to your coding agent.")
+@explain_option
+@json_option
+def command(
+    words: tuple[str, ...],
+    tail: tuple[str, ...],
+    dry_run: bool,
+    yes: bool,
+    params: dict[str, str],
+    project: str | None,
+    agent: bool,
+    explain: bool,
+    as_json: bool,
+) -> None:
+    """Run the Actions that a name or a request means.
+
+    \b
+    Examples:
+      jev do lint test             by name; checks run in parallel
+      jev do release minor         with a parameter's value
+      jev do test -- -k paging     with arguments for the command
+      jev do "format, then test"   in plain words
+    """
+    with session(as_json, explain=explain) as workspace:
+        finish(workspace, do(workspace, Request(words, params, project, tail, dry_run, yes, agent)), as_json)

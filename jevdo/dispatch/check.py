@@ -1,0 +1,114 @@
+"""`jev check` and `jev list`: every Action's status, and everything that is wrong with the library."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from jevdo.errors import Invalid, Problem
+from jevdo.git.tree import Tree
+from jevdo.library import links
+from jevdo.library.action import Action
+from jevdo.library.library import Library
+from jevdo.library.review import standing
+
+if TYPE_CHECKING:
+    from jevdo.library.changes import Change
+
+
+class Entry(NamedTuple):
+    name: str
+    status: str
+    """active, draft, stale or invalid."""
+    reason: str
+    action: Action | None
+    problems: Sequence[Problem] = ()
+
+
+class Difference(NamedTuple):
+    """How an Action differs from the base."""
+
+    name: str
+    kind: str
+    """added, changed or removed."""
+    status: str
+    how: str
+    """For an active one: reviewed or tried."""
+    changes: Sequence["Change"]
+
+
+class Checkup(NamedTuple):
+    entries: Sequence[Entry]
+    blocking: Sequence[Entry]
+    """Stale Actions, and drafts that a hook would run."""
+    problems: Sequence[Problem]
+    warnings: Sequence[Problem]
+    differences: Sequence[Difference] = ()
+
+    @property
+    def outcome(self) -> str:
+        return "invalid" if self.problems else "refused" if self.blocking else "passed"
+
+    @property
+    def exit_code(self) -> int:
+        return {"invalid": 2, "refused": 4, "passed": 0}[self.outcome]
+
+
+def entry(library: Library, name: str) -> Entry:
+    action = None
+    try:
+        action = library.get(name)
+        return Entry(name, *standing(library, action), action)
+    except Invalid as error:
+        return Entry(name, "invalid", error.problems[0].message, action, error.problems)
+
+
+def entries(library: Library) -> list[Entry]:
+    return [entry(library, name) for name in library.names()]
+
+
+def check(library: Library, base: str | None = None) -> Checkup:
+    """`base` is a revision: the branch that a pull request goes into."""
+    found, actions = entries(library), library.actions()
+    problems = [problem for one in found for problem in one.problems]
+    problems += [problem for action in actions for problem in library.implementation(action).problems]
+    problems += [*links.need_problems(library, actions), *links.alias_problems(actions), *links.hook_problems(library)]
+    hooked = links.run_by_hooks(library)
+    blocking = [one for one in found if one.status == "stale" or (one.status == "draft" and one.name in hooked)]
+    differences = list(_differences(library, found, base)) if base else []
+    problems.sort(key=lambda problem: (problem.file, problem.line or 0))
+    return Checkup(found, blocking, list(dict.fromkeys(problems)), list(_idle_inputs(library)), differences)
+
+
+def _idle_inputs(library: Library) -> Iterator[Problem]:
+    bindings = [bound for action in library.actions() for bound in action.bindings() if bound.inputs]
+    if not bindings:
+        return
+    # A plain path is looked up in one listing; only patterns cost a git call each.
+    paths = {path[:end] for path in library.snapshot.list() for end in (*_slashes(path), len(path))}
+    idle: dict[str, bool] = {}
+    for bound in bindings:
+        for spec in bound.inputs:
+            if spec not in idle:
+                idle[spec] = spec.rstrip("/") not in paths and not library.snapshot.list(spec)
+            if idle[spec]:
+                hint = "it is never reused; name tracked or unignored files from the root, and ignored ones in `carry`"
+                yield bound.problem("inputs", f"the input {spec} matches no file", hint)
+
+
+def _slashes(path: str) -> Iterator[int]:
+    end = path.find("/")
+    while end > 0:
+        yield end
+        end = path.find("/", end + 1)
+
+
+def _differences(library: Library, found: Sequence[Entry], base: str) -> Iterator[Difference]:
+    from jevdo.library.changes import between
+
+    repo = library.snapshot.repo
+    before = library.at(Tree.of_commit(repo, repo.fork_point(repo.require_commit(base))))
+    now = {one.name: one for one in found}
+    for name in sorted({*before.names(), *now}):
+        one = now.get(name, Entry(name, "removed", "", None))
+        if one.status != "invalid" and (changes := between(before, library, name)):
+            kind = "removed" if name not in now else "changed" if before.has(name) else "added"
+            yield Difference(name, kind, one.status, one.reason if one.status == "active" else "", changes)

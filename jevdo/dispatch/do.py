@@ -1,0 +1,131 @@
+"""`jev do`: choose the Actions that a request means, check that they may run, and run them."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from jevdo.dispatch import permission
+from jevdo.dispatch.result import Result
+from jevdo.dispatch.run import run_plan
+from jevdo.dispatch.workspace import Workspace
+from jevdo.errors import JevError, Refused
+from jevdo.library.library import Library
+from jevdo.receipts.receipt import Choice
+from jevdo.running.plan import Pick
+from jevdo.running.planning import make_plan
+from jevdo.selection.names import by_name, misspelt_value
+from jevdo.selection.selection import Selection
+
+MAX_REQUEST_CHARACTERS = 4000
+
+
+class Request(NamedTuple):
+    words: Sequence[str]
+    params: Mapping[str, str] = {}
+    project: str | None = None
+    args: Sequence[str] = ()
+    dry_run: bool = False
+    yes: bool = False
+    agent: bool = False
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.words).strip()
+
+
+def do(workspace: Workspace, request: Request) -> Result:
+    library = workspace.library()
+    selection = select(workspace, library, request)
+    if selection.picks:
+        return carry_out(workspace, library, request, selection)
+    return ask_the_person(workspace, library, request, selection) or declined(selection)
+
+
+def select(workspace: Workspace, library: Library, request: Request) -> Selection:
+    if not request.text:
+        raise JevError("say what to do", "for example `jev do test`; `jev list` shows the Actions")
+    if len(request.text) > MAX_REQUEST_CHARACTERS:
+        raise JevError(f"the request is longer than {MAX_REQUEST_CHARACTERS} characters", "shorten it")
+    if picks := by_name(request.words if request.words[1:] else request.text.split(), library):
+        return Selection("name", tuple(picks), reason="asked for by name")
+    if not library.names():
+        return Selection("offline", (), reason="this repository has no Actions yet; `jev init` drafts them")
+
+    from jevdo.selection.choose import choose
+
+    selection = choose(request.text, library, workspace.caller, workspace.store, request.params, request.project)
+    if not selection.picks and (error := misspelt_value(request.text.split(), library)):
+        raise error
+    return selection
+
+
+def declined(selection: Selection) -> Result:
+    suggestions, calls = selection.suggestions, selection.jev_calls
+    return Result("declined", selection.selector, selection.reason, suggestions=suggestions, jev_calls=calls)
+
+
+def carry_out(workspace: Workspace, library: Library, request: Request, selection: Selection) -> Result:
+    """Run a selection's picks, if they may run."""
+    caller = workspace.caller
+    if request.args and selection.selector != "name":
+        raise JevError(
+            "arguments after `--` go to an Action that is named", f"try `jev do {selection.picks[0].action} -- …`"
+        )
+    plan = make_plan(library, _with_given(library, selection.picks, request), request.args, caller.person)
+    result = Result("planned", selection.selector, selection.reason, plan, jev_calls=selection.jev_calls)
+    if selection.selector != "name" and not request.dry_run:
+        caller.events.note(f"{selection.selector}: {', '.join(step.label for step in plan.steps if step.goal)}")
+    try:
+        if waiting := permission.unreviewed(library, plan):
+            if request.dry_run or not (caller.person and caller.person.review(list(waiting))):
+                raise permission.review_refusal(waiting)
+            return carry_out(workspace, workspace.library(), request, selection)
+        if request.dry_run:
+            return result
+        permission.require_clean(plan, library.snapshot)
+        permission.require_no_veto(workspace, request.text, plan)
+        permission.require_confirmation(plan, caller, request.yes and selection.selector == "name")
+    except permission.Vetoed as veto:
+        return result._replace(outcome="refused", reason=str(veto), veto=veto.verdict)
+    except Refused as refusal:
+        return result._replace(outcome="refused", reason=str(refusal))
+    choice = Choice(selection.selector, selection.reason, request.text, selection.evidence)
+    return run_plan(workspace, library, plan, workspace.site(), choice)._replace(jev_calls=selection.jev_calls)
+
+
+def _with_given(library: Library, picks: Sequence[Pick], request: Request) -> list[Pick]:
+    """`-p` and `--project` go to each Action that has them. One that none has is an error of the first."""
+    actions = [library.get(pick.action) for pick in picks]
+    taken = {name for action in actions for name in action.params}
+    has_projects = any(action.projects for action in actions)
+    return [
+        Pick(
+            pick.action,
+            request.project if request.project and (action.projects or not has_projects) else pick.project,
+            {**pick.params, **{k: v for k, v in request.params.items() if k in action.params or k not in taken}},
+        )
+        for pick, action in zip(picks, actions, strict=True)
+    ]
+
+
+def ask_the_person(workspace: Workspace, library: Library, request: Request, selection: Selection) -> Result | None:
+    """Run the suggestion that the person picks, if there is a person and they pick one."""
+    person = workspace.caller.person
+    # One pick cannot stand for a request of several parts.
+    if person is None or request.dry_run or not selection.suggestions or len(selection.parts) > 1:
+        return None
+    options = [f"{name}: {library.get(name).description}" for name in selection.suggestions]
+    if (index := person.choose(f"Not sure what you mean: {selection.reason}", options)) is None:
+        return None
+
+    import shlex
+
+    from jevdo.selection.memory import remember
+
+    name = selection.suggestions[index]
+    picked = selection._replace(selector="person", picks=(Pick(name, None, {}),), reason="picked among suggestions")
+    result = carry_out(workspace, library, request, picked)
+    if result.receipts:
+        remember(request.text, picked.picks, library, workspace.store)
+        share = shlex.join(["jev", "example", name, request.text])
+        workspace.caller.events.note(f"remembered on this machine; to save it for everyone: {share}")
+    return result

@@ -1,0 +1,97 @@
+"""Whether steps may run: review, a clean tree, confirmation. A model can only veto."""
+
+from collections.abc import Collection
+
+from jevdo.caller import Caller
+from jevdo.config import settings
+from jevdo.dispatch.workspace import Workspace
+from jevdo.errors import Refused
+from jevdo.git.snapshot import Snapshot
+from jevdo.git.worktree import WorkTree
+from jevdo.library.library import Library
+from jevdo.library.review import Standing, sound_implementation, standing
+from jevdo.running.plan import Plan, Step
+
+
+class Vetoed(Refused):
+    """The gate said `modify` or `stop`."""
+
+    def __init__(self, message: str, verdict: str) -> None:
+        super().__init__(message)
+        self.verdict = verdict
+
+
+def unreviewed(library: Library, plan: Plan, on_trial: Collection[str] = ()) -> dict[str, Standing]:
+    """The plan's Actions that are not active. Raises Invalid if one's implementation is missing."""
+    found = {}
+    for name in dict.fromkeys(step.action.name for step in plan.steps):
+        action = library.get(name)
+        sound_implementation(library, action)
+        if (state := standing(library, action)).status != "active" and name not in on_trial:
+            found[name] = state
+    return found
+
+
+def review_refusal(standings: dict[str, Standing]) -> Refused:
+    lines = (
+        f"`{name}` is {'a draft' if s.status == 'draft' else s.status}: {s.reason}" for name, s in standings.items()
+    )
+    return Refused("\n".join(lines), f"run `jev review {' '.join(standings)}`")
+
+
+def require_clean(plan: Plan, snapshot: Snapshot) -> None:
+    for step in plan.steps:
+        if step.action.clean and isinstance(snapshot, WorkTree):
+            _refuse_dirt(step, snapshot.status.changed + snapshot.status.untracked)
+
+
+def _refuse_dirt(step: Step, paths: tuple[str, ...]) -> None:
+    if paths:
+        shown = ", ".join(paths[:5]) + (", …" if paths[5:] else "")
+        raise Refused(f"`{step.action.name}` does not run with uncommitted changes: {shown}", "commit them first")
+
+
+def require_no_veto(workspace: Workspace, request: str, plan: Plan) -> None:
+    if endpoint := settings(workspace.caller.env).gate:
+        from jevdo.dispatch.gate import require_consent
+
+        require_consent(workspace, endpoint, request, plan)
+
+
+def require_confirmation(plan: Plan, caller: Caller, confirmed: bool) -> None:
+    """`confirmed`: the caller named the Actions and passed `--yes`."""
+    irreversible = [step for step in plan.steps if step.action.effect == "irreversible"]
+    if not irreversible or (confirmed and not caller.by_agent):
+        return
+    labels = ", ".join(" ".join([step.label, *step.args]) for step in irreversible)
+    if caller.by_agent:
+        raise Refused(f"{labels} is irreversible, and an agent cannot confirm it", "ask the person to run it")
+    if caller.person is None:
+        import shlex
+
+        goals = (step for step in plan.steps if step.goal)
+        words = [word for step in goals for word in _naming(step)]
+        raise Refused(f"{labels} is irreversible and needs confirmation", f"run `jev do {shlex.join(words)} --yes`")
+    what = "\n".join(f"{step.label}: {step.action.description}" for step in irreversible)
+    if not caller.person.confirm(f"{what}\nThis is irreversible. Run it?"):
+        raise Refused(f"{labels} was not confirmed")
+
+
+def _naming(step: Step) -> list[str]:
+    project = [step.action.project] if step.action.project else []
+    return [step.action.name, *project, *(f"{name}={value}" for name, value in step.params.items())]
+
+
+def admit(library: Library, on_trial: Collection[str], step: Step, content: Snapshot) -> None:
+    """As a step starts: it is still what `library` planned. An earlier step may have rewritten its script."""
+    if not isinstance(content, WorkTree):
+        return
+    name, current = step.action.name, library.at(content)
+    planned = library.implementation(library.get(name)).fingerprint
+    if not current.is_valid(name) or current.implementation(current.get(name)).fingerprint != planned:
+        raise Refused(f"`{name}` changed after the plan was made", f"run `jev review {name}`")
+    if found := unreviewed(current, Plan((step,)), on_trial):
+        raise review_refusal(found)
+    if step.action.clean:
+        # What its needs built may be lying untracked by now.
+        _refuse_dirt(step, content.status.changed)

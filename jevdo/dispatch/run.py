@@ -1,0 +1,47 @@
+"""Running a plan of library Actions, for every use case that does."""
+
+import functools
+from collections.abc import Collection
+
+from jevdo.dispatch.permission import admit
+from jevdo.dispatch.result import Result
+from jevdo.dispatch.workspace import Workspace
+from jevdo.library.library import Library
+from jevdo.receipts.receipt import PASSED, Choice, Verdict
+from jevdo.running.context import Context
+from jevdo.running.executor import execute
+from jevdo.running.plan import Plan
+from jevdo.running.site import Site
+
+
+def run_plan(
+    workspace: Workspace,
+    library: Library,
+    plan: Plan,
+    site: Site,
+    choice: Choice,
+    on_trial: Collection[str] = (),
+    accept_only: bool = False,
+) -> Result:
+    """The caller has checked the whole plan's permission; each step's is checked again here as it starts."""
+    context = Context(
+        workspace.caller,
+        site,
+        workspace.ledger,
+        choice,
+        implementation=lambda action: library.implementation(library.get(action.name)),
+        admit=functools.partial(admit, library, on_trial),
+        judge=functools.partial(_judge, workspace),
+        accept_only=accept_only,
+    )
+    execution = execute(plan, context)
+    faults = [f"{r.label} {r.outcome}: {r.reason}" for r in execution.receipts if r.outcome != PASSED]
+    faults += [str(execution.refusal)] if execution.refusal else []
+    reason = "\n".join(faults) or (choice.reason if execution.complete else "interrupted")
+    return Result(execution.outcome, choice.selector, reason, plan, receipts=execution.receipts)
+
+
+def _judge(workspace: Workspace, statement: str, output: str) -> Verdict:
+    from jevdo.dispatch.judge import judge_output
+
+    return judge_output(workspace, statement, output)

@@ -1,0 +1,45 @@
+"""What every use case starts from: the caller's repository, its store and its library."""
+
+import functools
+from types import TracebackType
+
+from jevdo.caller import Caller
+from jevdo.environment import step_env
+from jevdo.git.repo import Repo
+from jevdo.git.snapshot import Snapshot
+from jevdo.git.worktree import WorkTree
+from jevdo.library.library import Library
+from jevdo.receipts.ledger import Ledger
+from jevdo.running.site import Site
+from jevdo.store.database import Store
+
+
+class Workspace:
+    def __init__(self, caller: Caller) -> None:
+        self.caller = caller
+        self.repo = Repo.find(caller.cwd, caller.env)
+        self.store = Store(self.repo.common_dir, caller.events.note)
+        self.ledger = Ledger(self.store)
+
+    def __enter__(self) -> "Workspace":
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> None:
+        self.store.close()
+
+    @functools.cached_property
+    def env(self) -> dict[str, str]:
+        """The variables that steps start with."""
+        return step_env(self.caller.env, self.repo.root)
+
+    def library(self, snapshot: Snapshot | None = None) -> Library:
+        """By default the working tree's, as it is now."""
+        return Library(snapshot or WorkTree(self.repo), self.store, _ci_commands)
+
+    def site(self) -> Site:
+        """The user's checkout."""
+        return Site(WorkTree(self.repo), self.env)
+
+
+def _ci_commands(snapshot: Snapshot) -> list[tuple[str, str, str]]:
+    return []

@@ -1,0 +1,129 @@
+"""Whether a pass in the working tree also speaks for a commit with the same content."""
+
+import json
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from jevdo.environment import is_venv
+from jevdo.files import decode
+from jevdo.git.worktree import WorkTree
+from jevdo.library.action import Action
+from jevdo.receipts.toolchain import names_in, up_to
+
+_SOURCE_SUFFIXES = tuple(
+    f".{suffix}"
+    for suffix in """py pyi pyx pyc so pyd js jsx mjs cjs ts tsx mts cts vue svelte node wasm go rs c h cc cpp hpp java
+    kt scala cs swift rb php ex exs lua pl sh bash mk proto sql""".split()  # noqa: SIM905
+)
+# Settings that tools read by themselves, so that an ignored one changes a verdict as a source file would.
+_SETTINGS = re.compile(
+    r"\.?(pytest\.ini|ruff\.toml|mypy\.ini|flake8|eslintrc.*|prettierrc.*|go\.work|[jt]sconfig\.json)"
+)
+# Made by tools, and not imported by the project.
+_BY_PRODUCTS = {"node_modules", "__pycache__", "target", "htmlcov", "coverage", "_build", "site", "wheels"}
+_MAX_ENTRIES = 2000
+
+
+def obstacle(
+    tree: WorkTree, action: Action, carried: Sequence[str], sites: Sequence[str], env: Mapping[str, str]
+) -> str:
+    """Why it does not; empty if it does. `sites` are the Python package directories in use."""
+    if tree.status.flags.sparse:
+        return "it ran in a sparse checkout"
+    kept = {os.path.normpath(path) for path in carried}
+    for entry in tree.status.ignored:
+        if entry.removesuffix("/") not in kept and (source := _source_in(tree.repo.path(entry), tree.repo.root, kept)):
+            return f"the ignored file {source} stood beside tracked ones"
+    if elsewhere := next(_imports_from_elsewhere(tree, action, sites, env), None):
+        return f"the project's imports led to {elsewhere}"
+    return ""
+
+
+def _source_in(path: str, root: str, kept: set[str]) -> str | None:
+    waiting, budget = [path.removesuffix("/")], _MAX_ENTRIES
+    while waiting:
+        path = waiting.pop()
+        name, relative = os.path.basename(path), path[len(root) + 1 :]
+        budget -= 1
+        if relative in kept:
+            continue
+        if budget < 0:
+            return relative
+        if not os.path.isdir(path):
+            if name.endswith(_SOURCE_SUFFIXES) or _SETTINGS.fullmatch(name):
+                return relative
+        elif not (name[0] == "." or name in _BY_PRODUCTS or _stands_alone(path)):
+            waiting += [f"{path}/{child}" for child in names_in(path)]
+    return None
+
+
+def _stands_alone(directory: str) -> bool:
+    """Husky's generated hooks, a virtualenv, or another checkout."""
+    return directory.endswith("/.husky/_") or is_venv(directory) or os.path.exists(f"{directory}/.git")
+
+
+def _imports_from_elsewhere(
+    tree: WorkTree, action: Action, sites: Sequence[str], env: Mapping[str, str]
+) -> Iterator[str]:
+    root = tree.repo.root
+    directories = list(up_to(root, tree.repo.path(action.cwd)))
+    for directory in directories:
+        if os.path.islink(modules := os.path.join(directory, "node_modules")):
+            yield os.path.realpath(modules)
+    if tree.read("package.json", 0) is not None and not os.path.isdir(f"{root}/node_modules"):
+        yield from filter(os.path.isdir, (f"{parent}/node_modules" for parent in up_to("/", root)))
+
+    paths = [entry for name in ("PYTHONPATH", "NODE_PATH") for entry in env.get(name, "").split(os.pathsep)]
+    own_names = {name for directory in directories for name in _project_names(directory)}
+    for site in sites:
+        for entry in names_in(site):
+            if entry.endswith((".pth", ".egg-link")):
+                paths += _text(f"{site}/{entry}").splitlines()
+            elif entry.endswith(".dist-info"):
+                origin, editable = _origin(f"{site}/{entry}")
+                checkout = _checkout_of(origin, tree) if origin else None
+                if (checkout or _normal(entry.partition("-")[0]) in own_names) and not (editable and checkout == root):
+                    yield origin if editable else f"the copy installed in {site}"
+    yield from (path for path in paths if os.path.isabs(path) and _checkout_of(path, tree) not in (None, root))
+
+
+def _text(path: str) -> str:
+    if not os.path.isfile(path):
+        return ""
+    with open(path, "rb") as file:
+        return decode(file.read())
+
+
+def _normal(name: str) -> str:
+    return name.lower().replace("-", "_").replace(".", "_")
+
+
+def _project_names(directory: str) -> Iterator[str]:
+    for manifest in ("pyproject.toml", "setup.cfg", "setup.py"):
+        if text := _text(os.path.join(directory, manifest)):
+            yield from map(_normal, re.findall(r"""(?m)(?:^\s*|setup\()name\s*=\s*["']?([\w.-]+)""", text)[:1])
+
+
+def _origin(dist_info: str) -> tuple[str, bool]:
+    """The local directory that a package was installed from, and whether as editable."""
+    record = _text(f"{dist_info}/direct_url.json")
+    if "file://" not in record:
+        return "", False
+    from urllib.parse import unquote, urlsplit
+
+    fields = json.loads(record)
+    return unquote(urlsplit(fields["url"]).path), bool(fields.get("dir_info", {}).get("editable"))
+
+
+def _checkout_of(path: str, tree: WorkTree) -> str | None:
+    """The root of this repository's worktree that holds the path, if one does."""
+    for directory in up_to("/", os.path.realpath(path)):
+        marker = os.path.join(directory, ".git")
+        if directory == tree.repo.root:
+            return directory
+        if os.path.exists(marker):
+            git_dir = os.path.realpath(os.path.join(directory, _text(marker).removeprefix("gitdir:").strip() or ".git"))
+            if tree.repo.common_dir in (git_dir, os.path.dirname(os.path.dirname(git_dir))):
+                return directory
+    return None

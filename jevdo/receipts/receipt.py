@@ -1,0 +1,72 @@
+"""A receipt: what ran on which content, how it ended, and who chose it."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+PASSED, FAILED, UNVERIFIED = "passed", "failed", "unverified"
+
+
+class Verdict(NamedTuple):
+    outcome: str
+    reason: str = ""
+    evidence: Mapping[str, Any] | None = None
+    """A judge's probabilities, model and latency."""
+
+
+class Choice(NamedTuple):
+    """Who chose an Action, and why."""
+
+    selector: str
+    reason: str = ""
+    request: str = ""
+    evidence: Mapping[str, Any] | None = None
+
+
+class Receipt(NamedTuple):
+    action: str
+    outcome: str
+    started: float
+    id: int = 0
+    project: str | None = None
+    params: Mapping[str, str] = {}
+    args: Sequence[str] = ()
+    fingerprint: str | None = None
+    commit: str | None = None
+    digest: str | None = None
+    """Of the Action's inputs. For the whole tree, git's tree id."""
+    dirty: bool = False
+    """The content was not exactly `commit`."""
+    place: str = ""
+    """The checkout it ran in, or `scratch`."""
+    seconds: float = 0
+    exit_code: int | None = None
+    reason: str = ""
+    accept: Sequence[Mapping[str, Any]] = ()
+    patch: str = ""
+    """What a check changed."""
+    reused_from: int | None = None
+    door: str = ""
+    selector: str = ""
+    why: str = ""
+    request: str = ""
+    evidence: Mapping[str, Any] | None = None
+    proof: Mapping[str, Any] | None = None
+    """The terms on which this pass may be reused; see `reuse`."""
+
+    @property
+    def reused(self) -> bool:
+        return self.reused_from is not None
+
+    @property
+    def label(self) -> str:
+        return label_of(self.action, self.project, self.params)
+
+
+def label_of(action: str, project: str | None, params: Mapping[str, str]) -> str:
+    name = f"{action}[{project}]" if project else action
+    return " ".join([name, *(f"{key}={value}" for key, value in params.items())])
+
+
+def overall(outcomes: Sequence[str]) -> str:
+    """A no outranks a doubt, and a doubt outranks a pass."""
+    return next((outcome for outcome in (FAILED, UNVERIFIED) if outcome in outcomes), PASSED)

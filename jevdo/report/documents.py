@@ -1,0 +1,100 @@
+"""Results as JSON. The field names are a public contract: add to them, never rename."""
+
+import json
+import time
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from jevdo.dispatch.result import Result
+from jevdo.errors import Invalid, JevError
+from jevdo.receipts.receipt import Receipt
+
+if TYPE_CHECKING:
+    from jevdo.dispatch.check import Checkup, Entry
+    from jevdo.dispatch.inspect import Description
+
+Document = dict[str, Any]
+
+
+def dumps(document: Document) -> str:
+    return json.dumps(document, indent=2)
+
+
+def receipt_document(receipt: Receipt) -> Document:
+    fields = {name: value for name, value in receipt._asdict().items() if name != "proof"}
+    started = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(receipt.started))
+    return fields | {"started": started, "reused": receipt.reused}
+
+
+def result_document(result: Result) -> Document:
+    """`plan` is what was asked for; `steps` has their needs too, in running order."""
+    steps = result.plan.steps
+    return {
+        "outcome": result.outcome,
+        "selector": result.selector,
+        "reason": result.reason,
+        "plan": [step.pick._asdict() for step in steps if step.goal],
+        "steps": [step.pick._asdict() for step in steps],
+        "suggestions": list(result.suggestions),
+        "receipts": [receipt_document(receipt) for receipt in result.receipts],
+        "calls": {"jev": result.jev_calls, "agent": result.agent_calls},
+        "answer": result.answer,
+    }
+
+
+def error_document(error: JevError) -> Document:
+    outcome = {4: "refused", 5: "unverified"}.get(error.exit_code, "invalid")
+    problems = [problem._asdict() for problem in error.problems] if isinstance(error, Invalid) else []
+    return result_document(Result(outcome, reason=str(error))) | {"problems": problems}
+
+
+def entry_document(entry: "Entry") -> Document:
+    action = entry.action
+    data = action.data if action else {}
+    return {
+        "name": entry.name,
+        "description": action.description if action else None,
+        "effect": action.effect if action else None,
+        "status": entry.status,
+        "reason": entry.reason,
+        "run": data.get("run"),
+        "source": data.get("source"),
+        "service": bool(action and action.service),
+        "params": data.get("params", {}),
+        "projects": list(data.get("projects", ())),
+        **{key: data.get(key, []) for key in ("aliases", "needs", "hooks")},
+    }
+
+
+def entries_document(entries: Sequence["Entry"]) -> Document:
+    return {"actions": [entry_document(entry) for entry in entries]}
+
+
+def checkup_document(checkup: "Checkup") -> Document:
+    differences = [
+        {
+            "action": difference.name,
+            "kind": difference.kind,
+            "status": difference.status,
+            "patch": "".join(change.patch.text for change in difference.changes),
+        }
+        for difference in checkup.differences
+    ]
+    return {
+        "outcome": checkup.outcome,
+        **entries_document(checkup.entries),
+        "blocking": [entry.name for entry in checkup.blocking],
+        "problems": [problem._asdict() for problem in checkup.problems],
+        "warnings": [problem._asdict() for problem in checkup.warnings],
+        "changes": differences,
+    }
+
+
+def description_document(description: "Description") -> Document:
+    return entry_document(description.entry) | {
+        "file": description.action.file,
+        "fingerprint": description.fingerprint,
+        "implementation": list(description.implementation),
+        "inputs": dict(description.inputs),
+        "history": [commit._asdict() for commit in description.history],
+    }

@@ -1,0 +1,82 @@
+"""The library as text: `jev list`, `jev check`, `jev show` and reviews."""
+
+import textwrap
+from collections import Counter
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from jevdo.dispatch.check import Checkup, Entry
+from jevdo.report.style import Style, count, one_line, visible
+
+if TYPE_CHECKING:
+    from jevdo.dispatch.inspect import Description
+    from jevdo.library.changes import Change
+
+
+def entries_table(style: Style, entries: Sequence[Entry]) -> str:
+    rows = []
+    for one in entries:
+        action = one.action
+        kind = "" if action is None else "service" if action.service else action.effect
+        rows.append([one.name, kind, one.status, action.description if action else one.reason])
+    return style.table(rows, statuses=[1, 2])
+
+
+def checkup_text(style: Style, checkup: Checkup) -> str:
+    sections = []
+    shown: dict[str, str] = {}
+    for difference in checkup.differences:
+        state = f"approved again ({difference.how})" if difference.how else difference.status
+        state = f"approved ({difference.how})" if difference.how and difference.kind == "added" else state
+        title = f"{difference.name}: {difference.kind}" + (f", {state}" if state != "removed" else "")
+        sections += [
+            style.paint(visible(title), "bold"),
+            changes_text(style, difference.name, difference.changes, shown),
+        ]
+    sections += [visible(str(problem)) for problem in checkup.problems]
+    sections += [f"warning: {visible(str(problem))}" for problem in checkup.warnings]
+    waiting = [one for one in checkup.entries if one.status in ("stale", "draft")]
+    hooked = {one.name for one in checkup.blocking if one.status == "draft"}
+    rows = [[one.status, one.name, "a hook would run it" if one.name in hooked else one.reason] for one in waiting]
+    sections.append(style.table(rows, statuses=[0]))
+
+    statuses = Counter(one.status for one in checkup.entries)
+    totals = ", ".join(f"{number} {status}" for status, number in sorted(statuses.items()))
+    sections.append(count(len(checkup.entries), "Action") + (f": {totals}" if totals else ""))
+    if checkup.blocking:
+        sections.append(f"run `jev review {' '.join(one.name for one in checkup.blocking)}`, and commit .jev/")
+    return "\n".join(filter(None, sections))
+
+
+def changes_text(style: Style, name: str, changes: Sequence["Change"], shown: dict[str, str]) -> str:
+    """`shown` carries over from one Action to the next, so that a shared script's patch is printed once."""
+    sections = []
+    for patch, lost in changes:
+        first = shown.setdefault(patch.text, name)
+        heading = f"{one_line(patch.label)}  +{patch.added} -{patch.removed}"
+        if first != name:
+            sections.append(f"{heading}  (shown above, under {first})")
+            continue
+        notice = "  (the approved text is no longer in git; this is the current text, whole)" if lost else ""
+        sections += [style.paint(heading, "bold") + notice, style.patch(patch.text)]
+    return "\n".join(sections)
+
+
+def description_text(style: Style, description: "Description") -> str:
+    action, one, last = description.action, description.entry, description.last_run
+    inputs = [f"{spec}  ({count(files, 'file')})" for spec, files in description.inputs]
+    sections = {
+        action.file: description.source.rstrip("\n"),
+        "Implementation": "\n".join(description.implementation) or "nothing beyond the definition",
+        "Inputs": "\n".join(inputs) or "the whole tree",
+        "History": "\n".join(f"{c.commit[:10]}  {c.date}  {c.author}  {c.subject}" for c in description.history),
+        "Last run": f"{last.outcome}; see `jev log {last.id}`" if last else "",
+        "Problems": "\n".join(map(str, description.problems)),
+    }
+    head = f"{style.paint(action.name, 'bold')}  {style.status(one.status)}: {visible(one.reason)}"
+    body = (
+        f"{style.paint(title, 'bold')}\n{textwrap.indent(visible(text), '  ')}"
+        for title, text in sections.items()
+        if text
+    )
+    return "\n\n".join([head, *body])

@@ -1,0 +1,32 @@
+"""What the executor is given besides the plan."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from jevdo.caller import Caller
+from jevdo.git.snapshot import Snapshot
+from jevdo.library.action import Action
+from jevdo.library.implementation import Implementation
+from jevdo.receipts.ledger import Ledger
+from jevdo.receipts.receipt import Choice, Verdict
+from jevdo.running.plan import Step
+from jevdo.running.processes import Sink
+from jevdo.running.site import Site
+
+Judge = Callable[[str, str], Verdict]
+"""Rates a statement about an output."""
+
+
+class Context(NamedTuple):
+    caller: Caller
+    site: Site
+    ledger: Ledger
+    choice: Choice
+    implementation: Callable[[Action], Implementation]
+    admit: Callable[[Step, Snapshot], None] = lambda step, content: None
+    """Called as each step starts. Raises JevError if it may not run on this content."""
+    judge: Judge | None = None
+    reproduce: Callable[[Step, Snapshot, Sink], Verdict] | None = None
+    """Runs a `ci: lint` step."""
+    accept_only: bool = False
+    """The work was already done: only the goals' acceptance checks run."""

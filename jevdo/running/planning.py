@@ -1,0 +1,130 @@
+"""From the Actions asked for to a Plan: projects, parameter values, and needs, once each."""
+
+from collections.abc import Mapping, Sequence
+
+from jevdo.caller import Person
+from jevdo.errors import Invalid, JevError, did_you_mean
+from jevdo.library.action import Action, Need
+from jevdo.library.library import Library
+from jevdo.library.params import candidates, checked, describe
+from jevdo.running.invocation import scripts_for
+from jevdo.running.plan import Pick, Plan, Step
+
+MAX_STEPS = 2000
+MAX_DEPTH = 100
+
+
+def make_plan(
+    library: Library, picks: Sequence[Pick], args: Sequence[str] = (), person: Person | None = None, reuse: bool = False
+) -> Plan:
+    """`person` is asked for a missing project or value. `reuse`: the picks too may reuse a pass, as in hooks."""
+    if args and len(picks) != 1:
+        raise JevError("arguments after `--` go to one Action", "name a single Action")
+    planner = _Planner(library, reuse)
+    for pick in picks:
+        action = library.get(pick.action)
+        params = _values(library, action, pick.params, person)
+        for project in _projects(action, pick.project, person):
+            scripts_for(action.bind(project), args)
+            planner.add_goal(action.bind(project), params, tuple(args))
+    plan = Plan(tuple(planner.steps))
+    if any(step.needs for step in plan.steps):
+        return Plan(tuple(_with_clean_rule(plan, position) for position in range(len(plan.steps))))
+    return plan
+
+
+def _with_clean_rule(plan: Plan, position: int) -> Step:
+    """An irreversible Action's checks have to be about what ships."""
+    step = plan.steps[position]
+    if step.action.clean is None and step.action.effect == "irreversible":
+        gated = any(plan.steps[need].action.is_check for need in plan.beneath(position))
+        return step._replace(action=step.action._replace(clean=gated))
+    return step
+
+
+def _projects(action: Action, project: str | None, person: Person | None) -> Sequence[str | None]:
+    if project is not None and project not in action.projects:
+        known = f"it has {', '.join(action.projects) or 'none'}"
+        raise JevError(f"`{action.name}` has no project `{project}`", did_you_mean(project, action.projects) or known)
+    if project is not None or not action.projects:
+        return [project]
+    if action.is_check or len(action.projects) == 1:
+        return action.projects
+    if person and (index := person.choose(f"Which project should {action.name} run for?", action.projects)) is not None:
+        return [action.projects[index]]
+    raise JevError(f"`{action.name}` needs a project", f"add `--project` with one of {', '.join(action.projects)}")
+
+
+def _values(library: Library, action: Action, given: Mapping[str, str], person: Person | None) -> dict[str, str]:
+    values = {name: checked(action, name, value, library.snapshot) for name, value in given.items()}
+    for name, param in action.params.items():
+        if name not in values:
+            value = param.default if param.default is not None else _ask(library, action, name, person)
+            values[name] = checked(action, name, value, library.snapshot)
+    return {name: values[name] for name in action.params}
+
+
+def _ask(library: Library, action: Action, name: str, person: Person | None) -> str:
+    param = action.params[name]
+    if person:
+        question = f"{action.name} needs {name}" + (f" ({param.description})" if param.description else "")
+        options = candidates(param, library.snapshot)
+        if not 0 < len(options) <= 20:
+            return person.ask(f"{question}: {describe(param, library.snapshot)}")
+        if (index := person.choose(question, options)) is not None:
+            return options[index]
+    hint = f"add `-p {name}=VALUE`, {describe(param, library.snapshot)}"
+    raise JevError(f"`{action.name}` needs a value for `{name}`", hint)
+
+
+class _Planner:
+    def __init__(self, library: Library, reuse: bool) -> None:
+        self.steps: list[Step] = []
+        self._library, self._reuse = library, reuse
+        self._positions: dict[object, int] = {}
+        self._trail: list[Action] = []
+
+    def add_goal(self, action: Action, params: Mapping[str, str], args: tuple[str, ...]) -> None:
+        position = self._add(action, params, args)
+        step = self.steps[position]
+        self.steps[position] = step._replace(goal=True, reusable=step.reusable and self._reuse)
+        if not action.is_check:
+            # A check asked for, or needed, after this change is about other content than the same one before it.
+            self._positions = {key: at for key, at in self._positions.items() if not self.steps[at].action.is_check}
+
+    def _add(self, action: Action, params: Mapping[str, str], args: tuple[str, ...] = ()) -> int:
+        key = (action.name, action.project, tuple(params.items()), args)
+        if key not in self._positions:
+            self._enter(action)
+            needs = [at for need in action.needs for at in self._add_need(action, params, need)]
+            self._trail.pop()
+            checks_something = action.is_check and bool(action.run or action.ci)
+            skippable = action.effect == "change" and not action.service and bool(action.inputs and action.run)
+            self.steps.append(
+                Step(action, params, args, tuple(dict.fromkeys(needs)), False, checks_something or skippable)
+            )
+            self._positions[key] = len(self.steps) - 1
+        return self._positions[key]
+
+    def _enter(self, action: Action) -> None:
+        trail = [(step.name, step.project) for step in self._trail]
+        if (action.name, action.project) in trail:
+            from jevdo.library.links import cycle_fault
+
+            names = [name for name, _ in trail[trail.index((action.name, action.project)) :]]
+            raise Invalid([action.problem("needs", *cycle_fault([*names, action.name]))])
+        if len(trail) >= MAX_DEPTH or len(self.steps) >= MAX_STEPS:
+            limit = f"a plan has at most {MAX_STEPS} steps, and `needs` at most {MAX_DEPTH} levels"
+            raise Invalid([action.problem("needs", limit, "split the work")])
+        self._trail.append(action)
+
+    def _add_need(self, action: Action, params: Mapping[str, str], need: Need) -> list[int]:
+        from jevdo.library.links import need_fault
+
+        if fault := need_fault(self._library, action, need):
+            raise Invalid([action.problem(f"needs.{action.needs.index(need)}", *fault)])
+        needed = self._library.get(need.action)
+        inherited = {name: value for name, value in params.items() if name in needed.params}
+        values = _values(self._library, needed, inherited | dict(need.params), None)
+        project = need.project or (action.project if action.project in needed.projects else None)
+        return [self._add(bound, values) for bound in ([needed.bind(project)] if project else needed.bindings())]

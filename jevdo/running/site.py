@@ -1,0 +1,84 @@
+"""Where a plan runs: in the user's checkout, or in a scratch checkout that is laid out only if a step has to run."""
+
+import threading
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from jevdo.git.repo import Repo
+from jevdo.git.snapshot import Snapshot
+from jevdo.git.worktree import WorkTree
+from jevdo.running.sighting import Sighting
+
+
+class Ground(NamedTuple):
+    repo: Repo
+    env: Mapping[str, str]
+    generation: str = ""
+    """Changes whenever installed dependencies may have been removed or replaced."""
+
+
+class Site:
+    """The user's checkout. `env` is the user's, as `step_env` gives it."""
+
+    scratch = False
+
+    def __init__(self, worktree: WorkTree, env: Mapping[str, str]) -> None:
+        self.env = env
+        self._lock = threading.RLock()
+        self._ground: Ground | None = Ground(worktree.repo, env)
+        self._last: WorkTree | None = worktree
+        self._sighting: Sighting | None = None
+
+    @property
+    def ground(self) -> Ground:
+        assert self._ground
+        return self._ground
+
+    @property
+    def content(self) -> Snapshot:
+        """What a step that starts now is about."""
+        return self.look().tree
+
+    def look(self, again: bool = False) -> Sighting:
+        """The checkout as last seen. Steps that start together share one look."""
+        with self._lock:
+            if again or self._sighting is None:
+                self._last = self._last.later() if self._last else WorkTree(self.ground.repo)
+                self._sighting = Sighting(self._last)
+            return self._sighting
+
+    def forget(self) -> None:
+        """Something may have changed since the last look."""
+        self._sighting = None
+
+
+class ScratchSite(Site):
+    """`enter` lays out `snapshot`. `exact`: a step that changes tracked files fails, since later ones would not judge
+    the snapshot."""
+
+    scratch = True
+
+    def __init__(
+        self, snapshot: Snapshot, env: Mapping[str, str], enter: Callable[[], Ground], exact: bool = True
+    ) -> None:
+        super().__init__(WorkTree(snapshot.repo), env)
+        self.exact = exact
+        self._snapshot, self._enter = snapshot, enter
+        self._ground = self._last = None
+        self._failure: Exception | None = None
+
+    @property
+    def ground(self) -> Ground:
+        with self._lock:
+            if self._failure:
+                raise self._failure
+            try:
+                self._ground = self._ground or self._enter()
+            except Exception as error:
+                self._failure = error
+                raise
+            return self._ground
+
+    @property
+    def content(self) -> Snapshot:
+        return self._snapshot
