@@ -2,19 +2,16 @@
 
 import os
 import re
-from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from jevdo.caller import Caller, Events
 from jevdo.ci import runtimes
 from jevdo.ci.bench import Bench, bench_for
 from jevdo.ci.handing_on import Runner
 from jevdo.ci.mishaps import mishap
-from jevdo.ci.model import CiStep, Job
+from jevdo.ci.model import CiStep, Job, JobResult, StepResult
 from jevdo.ci.reading import Reader
 from jevdo.errors import Unverifiable
 from jevdo.files import digest_of
-from jevdo.git.rewrites import Rewrite
 from jevdo.git.snapshot import Snapshot
 from jevdo.library.action import build_action
 from jevdo.receipts.receipt import FAILED, PASSED, UNVERIFIED, Verdict
@@ -25,22 +22,6 @@ from jevdo.running.processes import Sink
 # GitHub's default has no pipefail; naming bash brings it.
 _SHELLS = {"": "bash -e", "bash": "bash --noprofile --norc -eo pipefail", "sh": "sh -e", "python": "python {0}"}
 _LONGEST_LINE = 64 * 1024
-
-
-class StepResult(NamedTuple):
-    outcome: str
-    reason: str = ""
-    exit_code: int | None = None
-    reused: bool = False
-    rewrite: Rewrite | None = None
-
-
-@dataclass
-class JobResult:
-    job: Job
-    steps: dict[int, StepResult] = field(default_factory=dict)
-    """By position in the job. Every check has one."""
-    differences: list[str] = field(default_factory=list)
 
 
 def run_job(job: Job, snapshot: Snapshot, caller: Caller, sink: Sink, deadline: float | None) -> JobResult:
@@ -99,7 +80,7 @@ class _JobRun:
                 continue
             done = result.steps[position] = self._step(step)
             if step.role == "setup" and done.outcome != PASSED:
-                trouble = f"`{step.command.splitlines()[-1]}` did not pass ({done.reason})"
+                trouble = f"`{step.gist}` did not pass ({done.reason})"
                 if not step.optional:
                     return f"its set-up {trouble}"
                 result.differences.append(f"the optional set-up {trouble}")

@@ -118,6 +118,7 @@ class _JobWalk:
         if path is None:
             reason = f"not reproduced: the workflow {uses} is in another repository"
             self._skip(name, call, f"uses: {uses}", reason, says_lint(f"{name} {uses.split('/')[-1].split('@')[0]}"))
+            self.jobs[-1].remote = True
             return {}
         called = self.files.workflow(path)
         if not called or not called.typed or len(call.callers) >= MOST_LEVELS:

@@ -1,4 +1,4 @@
-"""A workflow's jobs once their expressions are evaluated, and the plan that is made of them."""
+"""A workflow's jobs once their expressions are evaluated, the plan that is made of them, and how they went."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from jevdo.ci.names import says_lint
 from jevdo.errors import Problem
+from jevdo.git.rewrites import Rewrite
 
 Role = Literal["check", "setup", "skipped"]
 
@@ -40,6 +41,12 @@ class CiStep:
     tests: bool = False
     """It is a check that also runs tests."""
 
+    @property
+    def gist(self) -> str:
+        """The line that says most: the last, unless that only ends a block."""
+        lines = self.command.replace("\\\n", "").splitlines() or [""]
+        return f"{lines[0]} …" if lines[-1].strip() in ("fi", "done", "esac", "}") else " ".join(lines[-1].split())
+
 
 @dataclass
 class Job:
@@ -58,6 +65,8 @@ class Job:
     runtimes: dict[str, str] = field(default_factory=dict)
     """The version of each program that CI provides and jev does not install."""
     differences: list[str] = field(default_factory=list)
+    remote: bool = False
+    """It calls a workflow of another repository, which may lint for all that is known."""
     checkout: str = ""
     """The name of its scratch checkout. Jobs with the same set-up share one."""
 
@@ -91,3 +100,24 @@ class LintPlan(NamedTuple):
     def gaps(self) -> list[str]:
         """Why running it cannot give a pass."""
         return [f"{job.label}: {step.reason}" for job in self.jobs for step in job.steps if step.gap]
+
+
+class StepResult(NamedTuple):
+    outcome: str
+    reason: str = ""
+    exit_code: int | None = None
+    reused: bool = False
+    """An install that was still there."""
+    rewrite: Rewrite | None = None
+
+
+@dataclass
+class JobResult:
+    job: Job
+    steps: dict[int, StepResult] = field(default_factory=dict)
+    """By position in the job. Every check has one."""
+    differences: list[str] = field(default_factory=list)
+
+    @property
+    def checks(self) -> list[tuple[CiStep, StepResult]]:
+        return [(step, self.steps[at]) for at, step in enumerate(self.job.steps) if step.role == "check"]

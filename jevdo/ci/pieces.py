@@ -102,7 +102,7 @@ def _left_out(step: CiStep, reading: Reading, commits_fixes: bool) -> CiStep | N
 
 
 def _judged(piece: CiStep, reading: Reading) -> CiStep:
-    last_line = piece.command.splitlines()[-1]
+    last_line = piece.gist
     named = says_lint(last_line) or says_lint(piece.name)
     is_build = bool(re.search(r"(?<![\w./-])(build|compile)\b", last_line)) and not named
     # A generator that tidies its output is no format check.

@@ -10,7 +10,7 @@ from jevdo.ci.guards import is_contained
 from jevdo.ci.model import CiStep
 from jevdo.ci.names import mentions_lint
 from jevdo.git.snapshot import Snapshot, inside
-from jevdo.shell.launchers import peel, program
+from jevdo.shell.launchers import program, unwrap
 from jevdo.shell.parse import Command, commands
 from jevdo.shell.scope import ROOT
 from jevdo.shell.traits import traits
@@ -57,7 +57,7 @@ class Reader:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
-        self._project = Project(snapshot, set())
+        self._project = Project(snapshot)
         self._readings: dict[Hashable, Reading] = {}
 
     def read(self, step: CiStep, script: str | None = None) -> Reading:
@@ -103,9 +103,7 @@ def _reading(trace: Trace, script: str) -> Reading:
 
 def _bare(command: Command) -> tuple[str, ...]:
     """Its words without launchers, and the program without its directory."""
-    words = command.words
-    while (launch := peel(words)) and launch.words:
-        words = launch.words
+    words = unwrap(command.words) or command.words
     return (program(words[0]), *words[1:])
 
 

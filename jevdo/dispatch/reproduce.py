@@ -5,27 +5,25 @@ import shlex
 import threading
 import time
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple, NoReturn
+from typing import NamedTuple, NoReturn
 
 from jevdo.caller import CI_MARK, Caller, Events
 from jevdo.ci.contexts import WORKSPACE
-from jevdo.ci.model import CiStep, Job, LintPlan
+from jevdo.ci.model import CiStep, Job, JobResult, LintPlan
 from jevdo.ci.planning import plan_lint
 from jevdo.ci.workflows import DIRECTORY
 from jevdo.errors import Unverifiable
 from jevdo.files import digest_of
+from jevdo.git.repo import Repo
+from jevdo.git.rewrites import Rewrite, apply
 from jevdo.git.snapshot import Snapshot
 from jevdo.library.action import build_action
 from jevdo.library.implementation import Implementation
 from jevdo.receipts.ledger import Ledger
 from jevdo.receipts.receipt import PASSED, UNVERIFIED, Choice, Verdict, overall
 from jevdo.running.plan import Plan, Step
+from jevdo.running.processes import Sink
 from jevdo.store.database import Store
-
-if TYPE_CHECKING:
-    from jevdo.ci.job_run import JobResult, StepResult
-    from jevdo.git.rewrites import Rewrite
-    from jevdo.running.processes import Sink
 
 NAME = "ci-lint"
 NOTHING_FOUND = "no lint, format, type or spelling step was found in the workflows that run on a push or pull request"
@@ -35,17 +33,33 @@ class Reproduction(NamedTuple):
     outcome: str
     reason: str
     plan: LintPlan
-    results: Sequence["JobResult"] = ()
+    results: Sequence[JobResult] = ()
     fixed: Sequence[str] = ()
     """The user's files that `--fix` changed."""
     unfixed: Sequence[str] = ()
     """Those whose patch no longer fitted."""
 
     @property
-    def rewrites(self) -> list["Rewrite"]:
+    def rewrites(self) -> list[Rewrite]:
         """Once each, although two jobs may make the same."""
         found = (step.rewrite for result in self.results for step in result.steps.values())
         return list({rewrite.exact: rewrite for rewrite in found if rewrite}.values())
+
+    @property
+    def patch(self) -> str:
+        return "".join(patch.text for rewrite in self.rewrites for patch in rewrite.patches)
+
+    @property
+    def differences(self) -> list[str]:
+        """The ways in which this run is not CI's, each with the jobs that it is about."""
+        at_run_time = {id(result.job): result.differences for result in self.results}
+        found: dict[str, list[str]] = {}
+        for job in self.plan.jobs:
+            for note in [*at_run_time.get(id(job), ()), *job.differences] if job.checks else ():
+                found.setdefault(note, []).append(job.id)
+            if job.remote and not job.lints:
+                found.setdefault(job.steps[0].reason, []).append(job.id)
+        return [f"{note} [{', '.join(dict.fromkeys(jobs))}]" for note, jobs in found.items()]
 
 
 def preview(snapshot: Snapshot, only: Sequence[str] = ()) -> Reproduction:
@@ -68,12 +82,12 @@ def reproduce(
     groups = _groups(plan)
     results: dict[int, JobResult] = {}
 
-    def run_group(step: Step, content: Snapshot, sink: "Sink") -> Verdict:
+    def run_group(step: Step, content: Snapshot, sink: Sink) -> Verdict:
         jobs = groups[step.action.project or ""]
         for job in jobs:
             sink(f"# {job.label}\n".encode() * (len(jobs) > 1), 2)
             results[id(job)] = run_job(job, content, caller, sink, deadline)
-        outcome = overall([done.outcome for job in jobs for _, done in _checks(results[id(job)])])
+        outcome = overall([done.outcome for job in jobs for _, done in results[id(job)].checks])
         return Verdict(outcome)
 
     action = build_action(NAME, DIRECTORY, {"description": "Reproduce CI's lint steps", "ci": "lint"})
@@ -86,17 +100,15 @@ def reproduce(
     return _concluded(plan, [results[id(job)] for job in plan.jobs if id(job) in results], execution.outcome)
 
 
-def fix(reproduction: Reproduction, snapshot: Snapshot) -> Reproduction:
+def fix(reproduction: Reproduction, repo: Repo) -> Reproduction:
     """Apply what the checks would rewrite to the user's working tree."""
-    from jevdo.git.rewrites import apply
-
     files: dict[bool, set[str]] = {True: set(), False: set()}
     for rewrite in reproduction.rewrites:
-        files[apply(snapshot.repo, rewrite)].update(patch.label for patch in rewrite.patches)
+        files[apply(repo, rewrite)].update(patch.label for patch in rewrite.patches)
     return reproduction._replace(fixed=sorted(files[True]), unfixed=sorted(files[False]))
 
 
-def run_action(caller: Caller, step: Step, snapshot: Snapshot, sink: "Sink") -> Verdict:
+def run_action(caller: Caller, step: Step, snapshot: Snapshot, sink: Sink) -> Verdict:
     """Run a `ci: lint` step. Its own receipt is the record, so those of its jobs are not kept."""
     timeout = step.action.timeout
     store = Store(snapshot.repo.temp_dir)
@@ -105,9 +117,8 @@ def run_action(caller: Caller, step: Step, snapshot: Snapshot, sink: "Sink") -> 
         found = reproduce(snapshot, inner, Ledger(store), deadline=timeout and time.monotonic() + timeout)
     finally:
         store.close()
-    notes = [*map(str, found.plan.problems), *(f"differs from CI: {note}" for note in differences(found))]
-    notes += [patch.text.rstrip("\n") for rewrite in found.rewrites for patch in rewrite.patches]
-    notes += ["`jev ci lint --fix` applies this patch"] if found.rewrites else []
+    notes = [*map(str, found.plan.problems), *(f"differs from CI: {note}" for note in found.differences)]
+    notes += [f"{found.patch}`jev ci lint --fix` applies this patch"] if found.patch else []
     sink("".join(f"{note}\n" for note in notes).encode(errors="backslashreplace"), 2)
     return Verdict(found.outcome, found.reason.replace("\n", "; "))
 
@@ -120,16 +131,6 @@ def commands(snapshot: Snapshot, plan: LintPlan | None = None) -> list[tuple[str
         for step in job.steps
         if step.role != "skipped"
     ]
-
-
-def differences(reproduction: Reproduction) -> list[str]:
-    """Every way in which this run is not CI's, each with the jobs that it is about."""
-    found: dict[str, list[str]] = {}
-    at_run_time = {id(result.job): result.differences for result in reproduction.results}
-    for job in (job for job in reproduction.plan.jobs if job.checks):
-        for note in dict.fromkeys([*at_run_time.get(id(job), ()), *job.differences]):
-            found.setdefault(note, []).append(job.id)
-    return [f"{note} [{', '.join(dict.fromkeys(jobs))}]" for note, jobs in found.items()]
 
 
 def _as_script(step: CiStep) -> str:
@@ -153,15 +154,11 @@ def _no_shared_checkout() -> NoReturn:
     raise AssertionError("each job lays out a scratch checkout of its own")
 
 
-def _checks(result: "JobResult") -> list[tuple[CiStep, "StepResult"]]:
-    return [(step, result.steps[at]) for at, step in enumerate(result.job.steps) if step.role == "check"]
-
-
-def _concluded(plan: LintPlan, results: list["JobResult"], outcome: str) -> Reproduction:
+def _concluded(plan: LintPlan, results: list[JobResult], outcome: str) -> Reproduction:
     faults = [
-        f"{result.job.label}: `{step.command.splitlines()[-1]}` {done.outcome}: {done.reason}"
+        f"{result.job.label}: `{step.gist}` {done.outcome}: {done.reason}"
         for result in results
-        for step, done in _checks(result)
+        for step, done in result.checks
         if done.outcome != PASSED and not step.gap
     ]
     faults += plan.gaps if plan.checks or plan.gaps else [NOTHING_FOUND]
@@ -172,7 +169,7 @@ def _concluded(plan: LintPlan, results: list["JobResult"], outcome: str) -> Repr
 class _Nested(Events):
     """Turns the output of jobs that run side by side into one step's: live if there is one job, else whole."""
 
-    def __init__(self, sink: "Sink") -> None:
+    def __init__(self, sink: Sink) -> None:
         self._sink, self._lock = sink, threading.Lock()
         self._held: dict[str, bytearray] = {}
 

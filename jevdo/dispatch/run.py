@@ -6,11 +6,13 @@ from collections.abc import Collection
 from jevdo.dispatch.permission import admit
 from jevdo.dispatch.result import Result
 from jevdo.dispatch.workspace import Workspace
+from jevdo.git.snapshot import Snapshot
 from jevdo.library.library import Library
 from jevdo.receipts.receipt import PASSED, Choice, Verdict
 from jevdo.running.context import Context
 from jevdo.running.executor import execute
-from jevdo.running.plan import Plan
+from jevdo.running.plan import Plan, Step
+from jevdo.running.processes import Sink
 from jevdo.running.site import Site
 
 
@@ -32,6 +34,7 @@ def run_plan(
         implementation=lambda action: library.implementation(library.get(action.name)),
         admit=functools.partial(admit, library, on_trial),
         judge=functools.partial(_judge, workspace),
+        reproduce=functools.partial(_reproduce, workspace),
         accept_only=accept_only,
     )
     execution = execute(plan, context)
@@ -39,6 +42,12 @@ def run_plan(
     faults += [str(execution.refusal)] if execution.refusal else []
     reason = "\n".join(faults) or (choice.reason if execution.complete else "interrupted")
     return Result(execution.outcome, choice.selector, reason, plan, receipts=execution.receipts)
+
+
+def _reproduce(workspace: Workspace, step: Step, content: Snapshot, sink: Sink) -> Verdict:
+    from jevdo.dispatch.reproduce import run_action
+
+    return run_action(workspace.caller, step, content, sink)
 
 
 def _judge(workspace: Workspace, statement: str, output: str) -> Verdict:

@@ -42,4 +42,6 @@ class Workspace:
 
 
 def _ci_commands(snapshot: Snapshot) -> list[tuple[str, str, str]]:
-    return []
+    from jevdo.dispatch.reproduce import commands
+
+    return commands(snapshot)

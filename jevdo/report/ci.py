@@ -1,112 +1,94 @@
 """The plan and the result of `jev ci lint`, as text and as JSON."""
 
-import json
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from jevdo.ci.model import CiStep, Job
-from jevdo.dispatch.reproduce import Reproduction, differences
-
-if TYPE_CHECKING:
-    from jevdo.ci.job_run import StepResult
+from jevdo.ci.model import CiStep, Job, StepResult
+from jevdo.dispatch.reproduce import Reproduction
+from jevdo.report.style import Style, count, one_line, visible
 
 _WIDTH = len("unverified")
 
 
-def as_json(reproduction: Reproduction) -> str:
-    document = {
-        "outcome": reproduction.outcome,
-        "reason": reproduction.reason,
-        "steps": [
-            _step_fields(job, step, done) for job in reproduction.plan.jobs for step, done in _steps(reproduction, job)
-        ],
-        "differences": differences(reproduction),
-        "problems": [problem._asdict() for problem in reproduction.plan.problems],
-        "patch": _patch(reproduction),
-        "fixed": reproduction.fixed,
+def reproduction_document(found: Reproduction) -> dict[str, Any]:
+    return {
+        "outcome": found.outcome,
+        "reason": found.reason,
+        "steps": [_step_fields(job, step, done) for job in found.plan.jobs for step, done in _steps(found, job)],
+        "differences": found.differences,
+        "problems": [problem._asdict() for problem in found.plan.problems],
+        "patch": found.patch,
+        "fixed": list(found.fixed),
     }
-    return json.dumps(document, indent=2)
 
 
-def as_text(reproduction: Reproduction) -> str:
-    planned = reproduction.outcome == "planned"
-    jobs = reproduction.plan.jobs
-    blocks = ["\n".join(_job_lines(reproduction, job, planned)) for job in jobs if job.lints]
-    if planned:
-        blocks.append(_other_jobs([job for job in jobs if not job.lints]))
-    if notes := differences(reproduction):
-        blocks.append("\n".join(["Differences from CI:", *(f"  {note}" for note in notes)]))
-    blocks += [
-        "\n".join(map(str, reproduction.plan.problems)),
-        _patch(reproduction).rstrip("\n"),
-        _closing(reproduction),
+def reproduction_text(style: Style, found: Reproduction) -> str:
+    jobs, notes = found.plan.jobs, [f"  {note}" for note in found.differences]
+    blocks = [
+        *("\n".join(_job_lines(style, found, job)) for job in jobs if job.lints),
+        visible(_other_jobs([job for job in jobs if not job.lints])) if found.outcome == "planned" else "",
+        visible("\n".join(["Differences from CI:", *notes])) if notes else "",
+        visible("\n".join(map(str, found.plan.problems))),
+        style.patch(found.patch),
+        style.status(found.outcome) + visible("\n".join(_closing(found))),
     ]
     return "\n\n".join(filter(None, blocks))
 
 
-def _steps(reproduction: Reproduction, job: Job) -> list[tuple[CiStep, "StepResult | None"]]:
-    done = next((result.steps for result in reproduction.results if result.job is job), {})
+def _steps(found: Reproduction, job: Job) -> list[tuple[CiStep, StepResult | None]]:
+    done = next((result.steps for result in found.results if result.job is job), {})
     return [(step, done.get(position)) for position, step in enumerate(job.steps)]
 
 
-def _step_fields(job: Job, step: CiStep, done: "StepResult | None") -> dict[str, Any]:
+def _step_fields(job: Job, step: CiStep, done: StepResult | None) -> dict[str, Any]:
     fields = {"workflow": job.workflow, "job": job.id, "matrix": job.row, "name": step.name, "role": step.role}
     fields |= {"command": step.command, "cwd": step.cwd or ".", "reason": step.reason}
     if not done:
         return fields
     reason = done.reason or step.reason
-    return fields | {"outcome": done.outcome, "reason": reason, "exit_code": done.exit_code, "reused": done.reused}
+    return {**fields, "outcome": done.outcome, "reason": reason, "exit_code": done.exit_code, "reused": done.reused}
 
 
-def _job_lines(reproduction: Reproduction, job: Job, planned: bool) -> Iterator[str]:
+def _job_lines(style: Style, found: Reproduction, job: Job) -> Iterator[str]:
     """A plan shows every step. A result shows the checks, and what was not done as in CI."""
-    yield job.label
-    for step, done in _steps(reproduction, job):
-        if planned:
-            yield _line(step.role or "", step, step.reason)
+    yield style.paint(one_line(job.label), "bold")
+    for step, done in _steps(found, job):
+        if found.outcome == "planned":
+            yield _line(style, step.role or "", step, step.reason)
         elif done and step.role == "check":
-            yield _line(done.outcome, step, done.reason or step.reason)
-        elif done and done.outcome != "passed":
-            yield _line("setup", step, done.reason)
+            yield _line(style, done.outcome, step, done.reason or step.reason)
         elif step.role == "skipped" and step.reason.startswith(("never run", "not reproduced")):
-            yield _line("skipped", step, step.reason)
+            yield _line(style, "skipped", step, step.reason)
 
 
-def _line(status: str, step: CiStep, reason: str) -> str:
-    lines = step.command.splitlines() or [""]
+def _line(style: Style, status: str, step: CiStep, reason: str) -> str:
+    lines = visible(step.command).splitlines() or [""]
     if status == "skipped" and lines[1:]:
         lines = [f"{lines[0]} …"]
-    notes = "; ".join(filter(None, [step.cwd and f"in {step.cwd}", " ".join(reason.split())]))
+    notes = one_line("; ".join(filter(None, [step.cwd and f"in {step.cwd}", reason])))
     command = f"\n  {'':{_WIDTH}}  ".join(lines)
-    return f"  {status:{_WIDTH}}  {command}" + (f"  ({notes})" if notes else "")
+    return f"  {style.status(status.ljust(_WIDTH))}  {command}" + style.paint(notes and f"  ({notes})", "dim")
 
 
 def _other_jobs(jobs: list[Job]) -> str:
     by_workflow: dict[str, list[str]] = {}
     for job in jobs:
-        why = job.steps[0].reason if job.steps and job.steps[0].reason.startswith("not reproduced: the") else ""
-        by_workflow.setdefault(job.workflow, []).append(f"{job.id} ({why})" if why else job.id)
-    lines = [f"  {workflow}: {', '.join(names)}" for workflow, names in by_workflow.items()]
-    return "\n".join(["Jobs with no lint step of their own to run (--json says why):", *lines]) if lines else ""
+        by_workflow.setdefault(job.workflow, []).append(job.id)
+    lines = [f"  {workflow}: {', '.join(dict.fromkeys(names))}" for workflow, names in by_workflow.items()]
+    return "\n".join(["Jobs with no check of their own (--json lists their steps):", *lines]) if lines else ""
 
 
-def _patch(reproduction: Reproduction) -> str:
-    return "".join(patch.text for rewrite in reproduction.rewrites for patch in rewrite.patches)
-
-
-def _closing(reproduction: Reproduction) -> str:
-    count = len(reproduction.plan.checks)
-    checks = f"{count} check{'s' * (count != 1)}"
-    reasons = [f"  {line}" for line in reproduction.reason.splitlines()]
-    if reproduction.outcome == "planned":
-        return "\n".join([f"planned: {checks}" + ("; a run cannot pass, because" if reasons else ""), *reasons])
-    lines = [f"{reproduction.outcome}: {checks}" if not reasons else f"{reproduction.outcome}:", *reasons]
-    if reproduction.fixed:
-        lines.append(
-            f"Applied the patch to {', '.join(reproduction.fixed)}. Run `jev ci lint` again to check the result."
-        )
-    if reproduction.unfixed:
-        lines.append(f"The patch no longer fits {', '.join(reproduction.unfixed)}. Run `jev ci lint --fix` again.")
-    if reproduction.rewrites and not (reproduction.fixed or reproduction.unfixed):
-        lines.append("Your files are unchanged. `jev ci lint --fix` applies what the checks would rewrite.")
-    return "\n".join(lines)
+def _closing(found: Reproduction) -> Iterator[str]:
+    """What follows the outcome."""
+    checks = count(len(found.plan.checks), "check")
+    if found.outcome == "planned":
+        yield f": {checks}" + ("; a run cannot pass, because" if found.reason else "")
+    else:
+        yield ":" if found.reason else f": {checks}"
+    yield from (f"  {line}" for line in found.reason.splitlines())
+    if found.fixed:
+        yield f"Applied the patch to {', '.join(found.fixed)}. Run `jev ci lint` again to check the result."
+    if found.unfixed:
+        yield f"The patch does not fit {', '.join(found.unfixed)} as it is now. Run `jev ci lint --fix` again."
+    if found.patch and not (found.fixed or found.unfixed):
+        yield "Your files are unchanged. `jev ci lint --fix` applies the patch."
