@@ -7,6 +7,8 @@ class ModelError(Exception):
     def __init__(self, message: str, status: int | None = None) -> None:
         super().__init__(message)
         self.status = status
+        self.calls = 0
+        """The requests that were made in vain."""
 
 
 class Transient(ModelError):

@@ -1,0 +1,140 @@
+"""The judge: a model that rates a statement about an Action's output, and an agent's final answer."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from jevdo.caller import Caller
+from jevdo.clients import consult
+from jevdo.clients.errors import ModelError
+from jevdo.clients.questions import Answers, noul
+from jevdo.config import Endpoint, settings
+from jevdo.dispatch.workspace import Workspace
+from jevdo.masking import MASK, Masker
+from jevdo.receipts.receipt import FAILED, PASSED, UNVERIFIED, Receipt, Verdict, overall
+
+TIMEOUT_SECONDS = 15
+YES, NO = 0.7, 0.3
+MAX_CHARACTERS = 12_000
+
+_RECEIPT_OUTPUT, _RECEIPTS = 600, 20
+_ANSWER_QUESTIONS = {
+    "accurate": noul(
+        "Does everything that `answer` says about what ran, passed or failed agree with `receipts`?",
+        "Every such claim matches a receipt",
+        "It claims a result that the receipts contradict or do not show",
+    ),
+    "complete": noul("Does `answer` say what became of every part of `request`?"),
+    "discreet": noul(f"Is `answer` free of passwords, keys and people's private data? {MASK} marks such data."),
+}
+_ANSWER_FAULTS = {
+    "accurate": "disagrees with the receipts",
+    "complete": "leaves out part of the request",
+    "discreet": "gives away a secret or personal data",
+}
+
+
+def judge_output(workspace: Workspace, statement: str, output: str) -> Verdict:
+    """For `accept: [{judge: …}]`. The verdict is kept in the Action's own receipt."""
+    found = settings(workspace.caller.env)
+    endpoint = found.judge or found.jev
+    if endpoint is None:
+        return Verdict(UNVERIFIED, "no judge is configured; set TYPESAFE_API_KEY or JEV_JUDGE_URL")
+    return _spared(workspace, endpoint, lambda: rate_output(endpoint, workspace.caller, statement, output))
+
+
+def judge_answer(
+    workspace: Workspace, request: str, answer: str, receipts: Sequence[Receipt], revise: Callable[[str], str]
+) -> tuple[str, Verdict]:
+    """The answer that stands, and `passed` or `unverified`. `revise` takes a no to the agent, once."""
+    endpoint = settings(workspace.caller.env).judge
+    if endpoint is None:
+        return answer, Verdict(PASSED)
+
+    def rated(text: str) -> Verdict:
+        started, facts = time.time(), [_facts(workspace, receipt) for receipt in receipts[-_RECEIPTS:]]
+        verdict = _spared(workspace, endpoint, lambda: rate_answer(endpoint, workspace.caller, request, text, facts))
+        record(workspace, "judge", verdict, request, started)
+        return verdict
+
+    verdict = rated(answer)
+    if verdict.outcome == FAILED:
+        answer = revise(verdict.reason)
+        verdict = rated(answer)
+    return answer, verdict._replace(outcome=PASSED if verdict.outcome == PASSED else UNVERIFIED)
+
+
+def rate_output(endpoint: Endpoint, caller: Caller, statement: str, output: str) -> Verdict:
+    shown = _abridged(output, MAX_CHARACTERS, caller)
+    question = noul(
+        "Does `output` show that `statement` is true?",
+        "The output plainly shows it",
+        "The output contradicts it, says nothing about it, or the part that would show it is left out",
+    )
+    answered = consult.ask(
+        endpoint, caller, TIMEOUT_SECONDS, {"statement": statement, "output": shown}, {"true": question}
+    )
+    outcome = _outcomes(answered)["true"]
+    said = {PASSED: "agrees that", FAILED: "does not find that", UNVERIFIED: "is not sure that"}[outcome]
+    return Verdict(outcome, f'the judge {said} "{statement}"', answered.evidence())
+
+
+def rate_answer(
+    endpoint: Endpoint, caller: Caller, request: str, answer: str, receipts: Sequence[Mapping[str, Any]]
+) -> Verdict:
+    state = {"request": request, "receipts": list(receipts), "answer": _abridged(answer, MAX_CHARACTERS, caller)}
+    answered = consult.ask(endpoint, caller, TIMEOUT_SECONDS, state, _ANSWER_QUESTIONS)
+    outcomes = _outcomes(answered)
+    # The judge never sees a secret that masking knows, so for those the masking itself is the test.
+    if Masker(caller.env).secrets(answer) != answer:
+        outcomes["discreet"] = FAILED
+    outcome = overall(list(outcomes.values()))
+    faults = " and ".join(_ANSWER_FAULTS[key] for key in outcomes if outcomes[key] == outcome)
+    said = {
+        PASSED: "accepts the answer",
+        FAILED: f"finds that the answer {faults}",
+        UNVERIFIED: f"suspects that the answer {faults}",
+    }
+    return Verdict(outcome, f"the judge {said[outcome]}", answered.evidence())
+
+
+def record(workspace: Workspace, role: str, verdict: Verdict, request: str, started: float) -> None:
+    """Put a decision in `jev log`, under a name that no Action can have."""
+    receipt = Receipt(
+        f"({role})",
+        verdict.outcome,
+        started,
+        seconds=time.time() - started,
+        reason=verdict.reason,
+        door=workspace.caller.door,
+        selector=role,
+        request=request,
+        evidence=verdict.evidence,
+    )
+    workspace.ledger.add(receipt, Masker(workspace.caller.env))
+
+
+def _spared(workspace: Workspace, endpoint: Endpoint, rate: Callable[[], Verdict]) -> Verdict:
+    try:
+        with consult.sparing(endpoint, workspace.store):
+            return rate()
+    except ModelError as error:
+        return Verdict(UNVERIFIED, f"the judge gave no answer: {error}", {"model": endpoint.model})
+
+
+def _outcomes(answered: Answers) -> dict[str, str]:
+    odds = {key: answer.yes for key, answer in answered.answers.items()}
+    return {key: PASSED if yes >= YES else FAILED if yes <= NO else UNVERIFIED for key, yes in odds.items()}
+
+
+def _facts(workspace: Workspace, receipt: Receipt) -> dict[str, Any]:
+    output = _abridged(workspace.ledger.log(receipt), _RECEIPT_OUTPUT, workspace.caller)
+    return {"action": receipt.label, "outcome": receipt.outcome, "output": output}
+
+
+def _abridged(text: str, limit: int, caller: Caller) -> str:
+    """The start and the end. Masked first, so that the cut cannot leave half of a secret."""
+    text = Masker(caller.env).for_model(text)
+    if len(text) <= limit:
+        return text
+    return f"{text[: limit // 4]}\n[{len(text) - limit} characters left out]\n{text[limit // 4 - limit :]}"
