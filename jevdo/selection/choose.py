@@ -3,15 +3,18 @@
 from collections.abc import Mapping
 
 from jevdo.caller import Caller
+from jevdo.clients.errors import BadAnswer, ModelError
 from jevdo.config import Endpoint, settings
 from jevdo.library.library import Library
 from jevdo.selection import memory, offline
 from jevdo.selection.catalogue import Catalogue
-from jevdo.selection.parts import MAX_LENGTH, uncovered
+from jevdo.selection.parts import uncovered
 from jevdo.selection.profiles import PROJECT
-from jevdo.selection.selection import Part, Selection, from_parts
+from jevdo.selection.selection import Selection, from_parts
 from jevdo.selection.words import read
 from jevdo.store.database import Store
+
+MAX_LENGTH = 1000
 
 
 def choose(
@@ -26,26 +29,42 @@ def choose(
     """`given` and `project` are what the caller typed. Without `use_jev` nothing leaves the machine."""
     catalogue = Catalogue.of_library(library, store)
     typed = {**given, **({PROJECT: project} if project else {})}
-    if not catalogue.names:
-        return from_parts("offline", [Part(request, reason="there are no Actions yet; see `jev init`")], "")
-    if len(request) > MAX_LENGTH:
-        reason = f"the request is longer than {MAX_LENGTH} characters"
-        return from_parts("offline", [uncovered(request, read(request[:MAX_LENGTH]), reason, catalogue)], "")
     if picked := memory.recall_pick(request, typed, catalogue, store):
         return picked
     endpoint = settings(caller.env).jev if use_jev else None
     answered = memory.recall_answer(request, typed, catalogue, store)
     if answered and (answered.picks or endpoint):
         return answered
+    try:
+        selection = select(request, catalogue, typed, endpoint, caller, store)
+    except ModelError as error:
+        if caller.interrupt.count:
+            return _declined("jev", request, "interrupted", catalogue)
+        caller.events.note(f"Jev is not available: {error}. Choosing offline.")
+        selection = offline.select(request, catalogue, typed)
+        reason = f"{selection.reason} (chosen offline; Jev is not available: {error})"
+        return selection._replace(reason=reason, jev_calls=error.calls)
+    if selection.evidence:
+        memory.remember_answer(request, typed, selection, catalogue, store)
+    return selection
+
+
+def select(
+    request: str,
+    catalogue: Catalogue,
+    typed: Mapping[str, str],
+    endpoint: Endpoint | None,
+    caller: Caller,
+    store: Store,
+) -> Selection:
+    """One selector's own answer: Jev's if there is an endpoint. Raises ModelError if Jev gives none."""
+    if not catalogue.names:
+        return _declined("offline", request, "there are no Actions yet; see `jev init`", catalogue)
+    if len(request) > MAX_LENGTH:
+        return _declined("offline", request, f"the request is longer than {MAX_LENGTH} characters", catalogue)
     if endpoint is None:
         return offline.select(request, catalogue, typed)
-    return _ask_jev(request, catalogue, typed, endpoint, caller, store)
 
-
-def _ask_jev(
-    request: str, catalogue: Catalogue, typed: Mapping[str, str], endpoint: Endpoint, caller: Caller, store: Store
-) -> Selection:
-    from jevdo.clients.errors import BadAnswer, ModelError
     from jevdo.clients.http import Client
     from jevdo.selection import jev
 
@@ -53,14 +72,12 @@ def _ask_jev(
     try:
         selection = jev.select(request, catalogue, typed, client, store)
     except BadAnswer as error:
-        part = uncovered(request, read(request), f"Jev's answer cannot be used: {error}", catalogue)
-        return from_parts("jev", [part], "")._replace(jev_calls=client.calls)
+        selection = _declined("jev", request, f"Jev's answer cannot be used: {error}", catalogue)
     except ModelError as error:
-        if caller.interrupt.count:
-            return from_parts("jev", [Part(request, reason="interrupted")], "")._replace(jev_calls=client.calls)
-        caller.events.note(f"Jev is not available: {error}. Choosing offline.")
-        selection = offline.select(request, catalogue, typed)
-        reason = f"{selection.reason} (chosen offline; Jev is not available: {error})"
-        return selection._replace(reason=reason, evidence={"jev_error": str(error)}, jev_calls=client.calls)
-    memory.remember_answer(request, typed, selection, catalogue, store)
-    return selection
+        error.calls = client.calls
+        raise
+    return selection._replace(jev_calls=client.calls)
+
+
+def _declined(selector: str, request: str, reason: str, catalogue: Catalogue) -> Selection:
+    return from_parts(selector, [uncovered(request, read(request[:MAX_LENGTH]), reason, catalogue)], reason)

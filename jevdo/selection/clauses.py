@@ -54,7 +54,7 @@ def _pieces(sentence: list[Word]) -> Iterator[tuple[str, list[Word]]]:
     joint, words = "stop", list[Word]()
     for at, word in enumerate(sentence):
         contrast = word.role == "not" and is_han(word.text) and any(seen.role == "only" for seen in words)
-        if (word.role in _JOINTS and not _means_again(sentence, at)) or contrast:
+        if (word.role in _JOINTS and _joins(sentence, at)) or contrast:
             if content(words) or any(seen.role in ("not", "without", "wh", "asks") for seen in words):
                 yield joint, words
                 joint, words = "", []
@@ -68,9 +68,14 @@ def _pieces(sentence: list[Word]) -> Iterator[tuple[str, list[Word]]]:
         yield joint, words
 
 
-def _means_again(sentence: list[Word], at: int) -> bool:
-    """再 is "then" in 先构建再测试 and "again" in 把测试再跑一遍."""
-    return sentence[at].text == "再" and all(word.is_vague for word in content(sentence[at + 1 :]))
+def _joins(sentence: list[Word], at: int) -> bool:
+    """Some Chinese joints have other uses: 再 in 把测试再跑一遍, 完 in 备份完数据库, 前 in 三天前的日志."""
+    text, rest = sentence[at].text, sentence[at + 1 :]
+    if text == "再":
+        return not all(word.is_vague for word in content(rest))
+    if text == "完":
+        return not rest or bool(rest[0].role) or rest[0].is_operation
+    return not (rest and rest[0].text == "的")
 
 
 def _carried_over(previous: Mood, pieces: list[tuple[str, list[Word]]]) -> Mood | None:
@@ -112,7 +117,7 @@ def _mood(joint: str, words: list[Word]) -> Mood:
     if not meant:
         return "command"
     past = meant[0].text.endswith("ed") and meant[0].text != meant[0].root and "the" not in roles[: roles.index("")]
-    states = "is" in roles and not {"check", "show"} & set(meant[0].senses)
+    states = "is" in roles and not (meant[0].is_mild and roles.index("is") > roles.index("") + 1 and roles[0] != "the")
     return "remark" if past or states else "command"
 
 

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from jevdo.selection.catalogue import Catalogue
 from jevdo.selection.identity import Said
-from jevdo.selection.profiles import IMPLIED, Profile, chinese_verb, destination
+from jevdo.selection.phrasing import chinese_verb, destination
+from jevdo.selection.profiles import COMMAND, IMPLIED, Profile
 from jevdo.selection.values import Binding, bind
 from jevdo.selection.words import LOOSE, SYNONYM, Word, content, is_han, word
 
@@ -63,8 +64,8 @@ class Reading:
         if not hits or any(part not in self.optional for part in loose_ends):
             return None
         stated = [part for part in hits if self.known[part][profile.name] not in _IMPLIED_WEIGHTS]
-        said = Said(hits, stated, bool(binding.used), any("vague things" in part.kinds for part in loose_ends))
-        if self.verb in hits and not any(self.verb.likeness(word(text)) for text in profile.does):
+        said = Said(hits, stated, loose_ends, bool(binding.used))
+        if self.verb in hits and not _does(self.verb, profile):
             return None
         if not said.identifies(profile) or self._goes_elsewhere(profile, binding) or self._is_about_the_tool(profile):
             return None
@@ -73,17 +74,25 @@ class Reading:
 
     def _is_about_the_tool(self, profile: Profile) -> bool:
         """To install Poetry is not to run `poetry install`."""
-        if self.verb is None or _TOOL_VERBS.isdisjoint(self.verb.senses) or self.verb is self.words[-1]:
+        if self.verb is None or _TOOL_VERBS.isdisjoint(self.verb.senses):
             return False
-        after = self.words[self.words.index(self.verb) + 1 :]
-        return [part.text for part in after if part.role not in ("the", "filler", "polite")] in (
-            [name] for name in profile.programs
-        )
+        after = [part for part in self.words[self.words.index(self.verb) + 1 :] if part.role in ("", "in")]
+        if len(after) != 1 or after[0] not in self.known:
+            return False
+        only_in_command = not after[0].senses and self.known[after[0]].get(profile.name) == COMMAND
+        return only_in_command or after[0].text in profile.programs
 
     def _goes_elsewhere(self, profile: Profile, binding: Binding) -> bool:
         """Copying staging to production has the same words as copying production to staging."""
         wanted = destination([part for part in self.words if part not in binding.used])
         return bool(wanted and profile.destination and wanted != profile.destination)
+
+
+def _does(verb: Word, profile: Profile) -> bool:
+    """A loose likeness to the name alone will not do: "publish" is not a `release` that assembles a tarball."""
+    if any(verb.likeness(word(text)) >= SYNONYM for text in profile.does):
+        return True
+    return any(verb.likeness(word(text)) for text in (profile.verbs if profile.summary else ()) or profile.does)
 
 
 def _with_light_verb_resolved(words: Sequence[Word]) -> list[Word]:
@@ -109,14 +118,17 @@ def _verb(words: list[Word]) -> Word | None:
     compound = len(meant) == 2 and last.start <= first.end + 1 and not first.is_mild and not last.text.endswith("s")
     if compound and "activities" in last.kinds:
         return last
-    return last if "start" in first.senses and last.is_operation and not last.is_mild else first
+    return last if first.text in ("start", "launch") and last.is_operation and not last.is_mild else first
 
 
 def _optional(meant: list[Word], verb: Word | None) -> list[Word]:
-    """Words that an Action need not account for. "Server" is one in "lint the server", not in "the test server"."""
-    qualified = [
+    """The words that an Action need not account for: vague ones, unless their place gives them a point."""
+    # "the test server"
+    pointed = [
         two for one, two in pairwise(meant) if one.is_operation and one is not verb and _RUNNABLE & {*two.senses}
     ]
+    # "migrate fresh", "delete the project"
+    is_object = verb is not None and not _TOOL_VERBS.isdisjoint(verb.senses) and "vague things" in meant[-1].kinds
+    pointed += [part for part in meant[1:][-1:] if part.text == "fresh" or is_object]
     light = [part for part in meant[:1] if "start" in part.senses and verb is not None and part is not verb]
-    qualified += [part for part in meant[1:][-1:] if part.text == "fresh"]
-    return light + [part for part in meant if part.is_vague and part is not verb and part not in qualified]
+    return light + [part for part in meant if part.is_vague and part is not verb and part not in pointed]

@@ -3,27 +3,28 @@
 from collections.abc import Iterable
 
 from jevdo.selection.profiles import Profile
-from jevdo.selection.words import LOOSE, SAME, SYNONYM, Word, meaning, word
+from jevdo.selection.words import LOOSE, SAME, SYNONYM, Word, is_character, meaning, word
 
 _CHECKING = {"test", "lint", "typecheck", "audit", "bench", "format"}
 _REPORTING = {"show", "list", "diff", "measure"}
+_LANGUAGES = {"rust", "java", "ruby", "php", "elixir", "go", "typescript"}
 _ASSUMED = {"development", "local"}
 
 
 class Said:
     """The words of a clause that one Action accounts for."""
 
-    def __init__(self, words: list[Word], stated: list[Word], has_values: bool, names_more: bool) -> None:
-        """`stated`: those that it uses rather than implies. `names_more`: the clause also has a word like "app"."""
+    def __init__(self, words: list[Word], stated: list[Word], spare: list[Word], has_values: bool) -> None:
+        """`stated`: those that it uses rather than implies. `spare`: the vague words that it does not account for."""
         self._words = words
         self._implied = [part for said in words for part in _implications(said)]
-        self._names_more = names_more
+        self._spare = {sense for part in spare if "vague things" in part.kinds for sense in part.senses}
         self._has_values = has_values
         self._particular = has_values or any(not part.is_operation and not part.is_vague for part in stated)
         self._has_operation = any(part.is_operation and not part.is_mild for part in words)
+        self._stated = sum(not part.is_vague and not part.is_mild and not is_character(part) for part in stated)
         # A loose sense counts only when something else points the same way.
-        supported = self._particular or sum(not part.is_vague and not part.is_mild for part in stated) > 1
-        self._least = LOOSE if supported else SYNONYM
+        self._least = LOOSE if self._particular or self._stated > 1 else SYNONYM
 
     def identifies(self, profile: Profile) -> bool:
         if profile.effect == "irreversible":
@@ -44,7 +45,10 @@ class Said:
     def _has(self, wanted: Word, least: float | None = None) -> bool:
         # A tool's name stands for what the tool is for: `brakeman` for security.
         purposes = [meaning(name) for name in wanted.implied()[:1] if not wanted.senses]
-        forms = [wanted, *(purpose for purpose in purposes if not purpose.is_mild)]
+        forms = [
+            wanted,
+            *(purpose for purpose in purposes if not purpose.is_mild and purpose.text[1:] not in _LANGUAGES),
+        ]
         said = (*self._words, *self._implied)
         return any(part.likeness(form) >= (least or self._least) for part in said for form in forms)
 
@@ -64,7 +68,7 @@ class Said:
 
     def _says_subject(self, profile: Profile, name: list[Word]) -> bool:
         """What the operation is done to is named, or there is nothing else that it could be done to."""
-        nouns = [part for part in name if not part.is_operation and not _is_assumed(part)]
+        nouns = [part for part in name if not (part.is_operation or part.is_vague or _is_assumed(part))]
         unsaid = [part for part in nouns if not self._has(part)]
         operations = [part for part in (*name, *_words(profile.verbs)) if part.is_operation and self._has(part)]
         senses = {sense for part in operations for sense in part.senses}
@@ -74,11 +78,12 @@ class Said:
             return bool(operations or profile.verbs or not unsaid)
         if not operations:
             return bool(nouns) and not unsaid
-        if len(unsaid) < len(nouns) or senses & _CHECKING:
+        elsewhere = self._spare & {"service", "site"} and any(part.senses for part in unsaid)
+        if len(unsaid) < len(nouns) or (senses & _CHECKING and not elsewhere):
             return True
         if profile.subject:
             return not unsaid and (self._particular or len(self._words) > 1)
-        general = not profile.terse and not any(part.senses for part in unsaid)
+        general = bool(profile.summary) and not any(part.senses for part in unsaid)
         definite = self._has_operation or len(self._words) > 1
         return not unsaid or (definite and (general or self._particular))
 
@@ -94,15 +99,16 @@ class Said:
         steps = [verb for verb in _words(profile.verbs) if not any(verb.likeness(part) for part in (*own, *decisive))]
         subject = bool(profile.subject) and self._has(word(profile.subject), SYNONYM)
         # To "build the release" is not to ask for "Build and publish the release".
-        if any(map(self._has, steps)) and not all(map(self._has, decisive)):
+        if any(step.likeness(part) for step in steps for part in self._words) and not all(map(self._has, decisive)):
             return False
-        if self._names_more and profile.subject and not (subject or self._particular):
+        if self._spare and profile.subject and not (subject or self._particular):
             return False
 
         operations = [*own, *decisive]
         asked = any(map(self._has, operations))
         if any(name and all(self._has(part, SAME) for part in name) for name in names):
-            return asked or not verbs or not any(part.senses for part in names[0])
+            everyday = any(part.is_mild for part in own) and not self._particular
+            return not everyday and (asked or not verbs or not any(part.senses for part in names[0]))
         if any(name and all(map(self._has, name)) for name in (*names, _essential(_words(profile.summary)))):
             whole = (
                 subject or not profile.subject or self._has_values or any(self._has(part, SAME) for part in operations)
@@ -110,6 +116,8 @@ class Said:
             exact = any(self._has(part, SAME if len(self._words) == 1 else SYNONYM) for part in operations)
             return asked and whole and (self._particular or exact)
         narrowing = [part for part in names[0] if "operations" not in part.kinds and not self._has(part)]
+        if self._stated > 2:
+            narrowing = [part for part in narrowing if part.kinds & {"places", "activities"}]
         return bool(verbs) and subject and not narrowing and all(self._has(verb, SYNONYM) for verb in verbs)
 
 

@@ -36,7 +36,7 @@ def select(request: str, catalogue: Catalogue, given: Mapping[str, str], client:
     """Raises ModelError when Jev gives no usable answer."""
     inquiry = Inquiry(request, catalogue, given, client, store)
     selection = from_parts("jev", inquiry.parts(), "Jev chose it")
-    return selection._replace(evidence=_merged(inquiry.evidence), jev_calls=client.calls)
+    return selection._replace(evidence=_merged(inquiry.evidence))
 
 
 class Inquiry:

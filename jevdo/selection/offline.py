@@ -7,7 +7,7 @@ from itertools import takewhile
 from jevdo.selection.catalogue import Catalogue
 from jevdo.selection.clauses import Clause, split
 from jevdo.selection.fit import Fit, Reading
-from jevdo.selection.parts import MAX_CLAUSES, NOT_A_COMMAND, is_recheck, permitted, uncovered
+from jevdo.selection.parts import MAX_CLAUSES, NOT_A_COMMAND, is_recheck, permitted, uncovered, wants_a_pass
 from jevdo.selection.ranking import related
 from jevdo.selection.selection import SUGGESTIONS, Part, Selection, from_parts
 from jevdo.selection.spelling import respell
@@ -69,6 +69,8 @@ class Offline:
             return uncovered(clause.text, clause.words, NOT_A_COMMAND[clause.mood], self._catalogue)
         if is_recheck(clause, self._asked[:at]):
             return Part(clause.text, recheck=True)
+        if wants_a_pass(clause.words):
+            return uncovered(clause.text, clause.words, "this asks for new work", self._catalogue)
         return self._decide(clause.text, list(self._readings(at)))
 
     def _readings(self, at: int) -> Iterator[list[Word]]:

@@ -9,7 +9,7 @@ from jevdo.selection.ranking import ranked
 from jevdo.selection.selection import SUGGESTIONS, Part
 from jevdo.selection.words import Word, content
 
-MAX_LENGTH, MAX_CLAUSES = 1000, 12
+MAX_CLAUSES = 12
 
 NOT_A_COMMAND = {
     "question": "this is a question, not a command",
@@ -27,10 +27,13 @@ def uncovered(text: str, words: Sequence[Word], reason: str, catalogue: Catalogu
 
 
 def asks_for_fix(words: Sequence[Word]) -> bool:
+    return wants_a_pass(words) or any(_MENDING.intersection(part.senses) for part in words if part.is_operation)
+
+
+def wants_a_pass(words: Sequence[Word]) -> bool:
+    """To "make the tests pass" is more than to run them."""
     meant = content(words)
-    senses = {sense for part in meant for sense in (*part.senses, *part.loose) if part.is_operation or part.loose}
-    forbidden = any(part.role in ("not", "without") for part in words[:1])
-    return not forbidden and (bool(senses & _MENDING) or {"make", "pass"} <= {s for part in meant for s in part.senses})
+    return len(meant) > 1 and "make" in meant[0].senses and "pass" in (*meant[-1].senses, *meant[-1].loose)
 
 
 def is_recheck(clause: Clause, earlier: Sequence[Clause]) -> bool:

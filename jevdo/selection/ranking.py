@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from jevdo.selection.catalogue import Catalogue
 from jevdo.selection.lexicon import lexicon
 from jevdo.selection.profiles import NAME
-from jevdo.selection.words import LOOSE, Word, content, is_han, meaning, word
+from jevdo.selection.words import LOOSE, Word, content, is_character, meaning, word
 
 _HINT, _VAGUE, _CHARACTER, _NAMED = 0.45, 0.4, 0.5, 2.0
 _LOOKED_AT = 12
@@ -21,7 +21,7 @@ def related(words: Sequence[Word], catalogue: Catalogue) -> list[str]:
         weights = _weights(part, catalogue)
         spread = sum(weights.values()) / max(weights.values(), default=1)
         rarity = math.log(1 + len(catalogue.names) / (1 + spread))
-        share = _VAGUE if part.is_vague else _CHARACTER if is_han(part.text) and len(part.text) == 1 else 1
+        share = _VAGUE if part.is_vague else _CHARACTER if is_character(part) else 1
         for name, weight in weights.items():
             scores[name] += share * rarity * weight
     ranked = sorted(scores, key=lambda name: -scores[name])

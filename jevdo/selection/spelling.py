@@ -42,4 +42,4 @@ def _intended(text: str) -> Iterator[str]:
 def _neighbours(letter: str) -> str:
     row = next(row for row in _KEYBOARD if letter in row)
     at = row.index(letter)
-    return row[max(at - 1, 0) : at] + row[at + 1 : at + 2]
+    return row[max(at - 1, 0) : at] + row[at + 1 : at + 2] + {"s": "z", "z": "s"}.get(letter, "")

@@ -123,6 +123,11 @@ def is_han(text: str) -> bool:
     return "\u2e80" <= text[0] <= "\u9fff"
 
 
+def is_character(part: Word) -> bool:
+    """One character of a Chinese word that the vocabulary lacks."""
+    return is_han(part.text) and len(part.text) == 1 and not part.senses
+
+
 def _pieces(token: str) -> Iterator[str]:
     if token in _MARKS:
         yield token
@@ -133,12 +138,12 @@ def _pieces(token: str) -> Iterator[str]:
 
 
 def _split_name(name: str) -> list[str]:
-    """`assembleDebug` is two words, `TypeScript` one; "what's" is "what"."""
+    """`assembleDebug` is two words, `GitHub` one; "what's" is "what"."""
     lower = name.lower()
     if lower in lexicon().entries or lower.endswith("n't"):
         return [lower]
     name = name.partition("'")[0] or name
-    if name[1:].islower() or name.isupper():
+    if not name[0].islower() or name.islower():
         return [name.lower()]
     return re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", name).lower().split()
 

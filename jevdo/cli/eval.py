@@ -1,0 +1,33 @@
+"""`jev eval`."""
+
+import contextlib
+import os
+
+import click
+
+from jevdo.caller import Caller, Interrupt
+from jevdo.cli.session import echo, echo_json, json_option
+from jevdo.dispatch.evaluate import evaluate
+from jevdo.doors.console import STDERR, Console
+from jevdo.report.scores import render_scores
+
+
+@click.command("eval")
+@click.argument("file", type=click.Path(dir_okay=False))
+@click.option("--offline", is_flag=True, help="Score the offline selector even if Jev is set up.")
+@json_option
+def command(file: str, offline: bool, as_json: bool) -> None:
+    """Score the selector, the gate or the judge on the labelled cases in FILE (JSON or YAML). Runs nothing.
+
+    \b
+    Example, where requests.yaml holds `cases: [{request: run the unit tests, expect: [test]}]`:
+      jev eval requests.yaml
+    """
+    interrupt = Interrupt()
+    # Not a session: a file that brings its own libraries needs no repository.
+    with contextlib.closing(Console(os.environ, interrupt, STDERR, False, False)) as console:
+        scores = evaluate(Caller("terminal", os.getcwd(), dict(os.environ), console, interrupt), file, offline)
+    if as_json:
+        echo_json(scores)
+    else:
+        echo(render_scores(scores))

@@ -1,0 +1,21 @@
+"""`jev forget`."""
+
+import click
+
+from jevdo.cli.session import echo, session
+from jevdo.selection.memory import forget
+
+
+@click.command("forget")
+@click.argument("words", nargs=-1, metavar="[REQUEST...]")
+def command(words: tuple[str, ...]) -> None:
+    """Forget your picks and Jev's answers, for one request or for all. Examples saved in Actions stay.
+
+    \b
+    Examples:
+      jev forget ship it
+      jev forget
+    """
+    with session() as workspace:
+        count = forget(" ".join(words) or None, workspace.store)
+        echo(f"forgot {count} remembered {'choice' if count == 1 else 'choices'}" if count else "nothing to forget")
