@@ -119,10 +119,12 @@ def ask_the_person(workspace: Workspace, library: Library, request: Request, sel
 
     import shlex
 
+    from jevdo.selection.choose import pick_of
     from jevdo.selection.memory import remember
 
     name = selection.suggestions[index]
-    picked = selection._replace(selector="person", picks=(Pick(name, None, {}),), reason="picked among suggestions")
+    pick = pick_of(name, request.text, library, workspace.store)
+    picked = selection._replace(selector="person", picks=(pick,), reason="picked among suggestions")
     result = carry_out(workspace, library, request, picked)
     if result.receipts:
         remember(request.text, picked.picks, library, workspace.store)

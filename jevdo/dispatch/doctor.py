@@ -8,6 +8,7 @@ from typing import NamedTuple
 from jevdo import __version__
 from jevdo.config import settings
 from jevdo.dispatch.check import check
+from jevdo.dispatch.endpoints import probe_endpoints
 from jevdo.dispatch.stop import running_services
 from jevdo.dispatch.workspace import Workspace
 from jevdo.receipts.toolchain import which
@@ -41,6 +42,7 @@ def examine(workspace: Workspace) -> Iterator[Finding]:
 
     user = settings(workspace.caller.env)
     yield Finding("selector", True, "Jev, falling back to offline" if user.jev else "offline; no Jev key is set")
+    yield from map(Finding._make, probe_endpoints(workspace.caller))
     yield Finding("agent", True, "configured" if user.agent else "none; JEV_AGENT names one")
 
 

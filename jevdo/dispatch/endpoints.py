@@ -17,7 +17,7 @@ class Probe(NamedTuple):
 
 def probe_endpoints(caller: Caller) -> list[Probe]:
     found = settings(caller.env)
-    configured = {"jev": found.jev, "gate": found.gate, "judge": found.judge}
+    configured = {"selector": found.jev, "gate": found.gate, "judge": found.judge}
     return [_probe(role, endpoint, caller) for role, endpoint in configured.items() if endpoint]
 
 

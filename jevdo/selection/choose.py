@@ -6,11 +6,14 @@ from jevdo.caller import Caller
 from jevdo.clients.errors import BadAnswer, ModelError
 from jevdo.config import Endpoint, settings
 from jevdo.library.library import Library
+from jevdo.running.plan import Pick
 from jevdo.selection import memory, offline
 from jevdo.selection.catalogue import Catalogue
 from jevdo.selection.parts import uncovered
+from jevdo.selection.phrasing import affirmed
 from jevdo.selection.profiles import PROJECT
 from jevdo.selection.selection import Selection, from_parts
+from jevdo.selection.values import as_pick, bind
 from jevdo.selection.words import read
 from jevdo.store.database import Store
 
@@ -47,6 +50,13 @@ def choose(
     if selection.evidence:
         memory.remember_answer(request, typed, selection, catalogue, store)
     return selection
+
+
+def pick_of(name: str, request: str, library: Library, store: Store) -> Pick:
+    """A suggestion that the person picked, with the values that the request states for it."""
+    catalogue = Catalogue.of_library(library, store)
+    binding = bind(affirmed(read(request[:MAX_LENGTH])), catalogue[name], catalogue, {})
+    return as_pick(catalogue[name], binding.values if binding else {}, {})
 
 
 def select(
