@@ -65,8 +65,8 @@ def entries(library: Library) -> list[Entry]:
     return [entry(library, name) for name in library.names()]
 
 
-def check(library: Library, base: str | None = None) -> Checkup:
-    """`base` is a revision: the branch that a pull request goes into."""
+def check(library: Library, base: str | None = None, warn: bool = True) -> Checkup:
+    """`base` is a revision: the branch that a pull request goes into. Warnings take a listing of the whole tree."""
     found, actions = entries(library), library.actions()
     problems = [problem for one in found for problem in one.problems]
     problems += [problem for action in actions for problem in library.implementation(action).problems]
@@ -75,7 +75,8 @@ def check(library: Library, base: str | None = None) -> Checkup:
     blocking = [one for one in found if one.status == "stale" or (one.status == "draft" and one.name in hooked)]
     differences = list(_differences(library, found, base)) if base else []
     problems.sort(key=lambda problem: (problem.file, problem.line or 0))
-    return Checkup(found, blocking, list(dict.fromkeys(problems)), list(_idle_inputs(library)), differences)
+    warnings = list(_idle_inputs(library)) if warn else []
+    return Checkup(found, blocking, list(dict.fromkeys(problems)), warnings, differences)
 
 
 def _idle_inputs(library: Library) -> Iterator[Problem]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from jevdo.receipts.receipt import Receipt
 from jevdo.running.plan import Plan
 
-EXIT_CODES = {"passed": 0, "planned": 0, "failed": 1, "declined": 3, "refused": 4, "unverified": 5}
+EXIT_CODES = {"passed": 0, "planned": 0, "failed": 1, "invalid": 2, "declined": 3, "refused": 4, "unverified": 5}
 
 
 class Result(NamedTuple):

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from jevdo.environment import without_git_variables
-from jevdo.git.repo import GitError, Repo, split_z
+from jevdo.git.repo import GitError, Repo, join_z, split_z
 
 _SHARED_SETTINGS = r"^(filter\.|user\.(name|email)$|core\.(autocrlf|eol|symlinks|ignorecase|precomposeunicode)$)"
 _SHARED_FILES = ("shallow", "info/attributes", "git-crypt/keys/default")
@@ -121,8 +121,8 @@ def worktree_roots(repo: Repo) -> list[str]:
     return [repo.root, *(field.removeprefix("worktree ") for field in fields if field.startswith("worktree "))]
 
 
-def ignored_files(repo: Repo, pathspecs: Iterable[str]) -> list[str]:
-    return split_z(repo.run("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", *pathspecs))
+def ignored_among(repo: Repo, paths: Iterable[str]) -> list[str]:
+    return split_z(repo.run("check-ignore", "-z", "--stdin", input=join_z(paths), check=False))
 
 
 def submodule(repo: Repo, mirror_root: str, path: str) -> Repo | None:

@@ -20,6 +20,7 @@ class Needs(NamedTuple):
     borrow: bool = True
     """Copy the user's dependencies."""
     carry: Sequence[str] = ()
+    """Files of the user's checkout to copy in, if git ignores them."""
     keep: Sequence[str] = ()
     """Untracked paths that stay from one use to the next."""
     staged: bool = False

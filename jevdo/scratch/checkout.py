@@ -10,7 +10,7 @@ from jevdo.caller import Caller
 from jevdo.environment import step_env
 from jevdo.errors import Unverifiable
 from jevdo.files import digest_of, sha256
-from jevdo.git.mirror import worktree_roots
+from jevdo.git.mirror import ignored_among, worktree_roots
 from jevdo.git.repo import Repo
 from jevdo.git.snapshot import Snapshot
 from jevdo.scratch import layout, manifests, slots
@@ -61,7 +61,8 @@ def _prepare(snapshot: Snapshot, slot: slots.Slot, caller: Caller, needs: Needs)
         python = PythonEnvironments(repo.root, slot, files, found, user_env, needs)
         kinds = [python, NodeModules(repo.root, root, files, found)]
     places = [os.path.relpath(place, root) for kind in kinds for place in kind.places if is_within(place, root)]
-    carried = layout.to_carry(repo, needs.carry)
+    # A file that is merely untracked is one that the commit lacks.
+    carried = ignored_among(repo, needs.carry) if needs.carry else []
     lost = layout.sweep(mirror, {*places, *needs.keep}, caches)
     layout.carry(repo, carried, root)
     mirror.ignore([*places, *needs.keep, *carried])

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from jevdo.errors import Unverifiable
 from jevdo.files import write_atomically
-from jevdo.git.mirror import Mirror, ignored_files, submodule
+from jevdo.git.mirror import Mirror, submodule
 from jevdo.git.repo import Repo
-from jevdo.git.snapshot import Snapshot, widen
+from jevdo.git.snapshot import Snapshot
 from jevdo.git.tree import Tree
 from jevdo.scratch.copies import remove
 from jevdo.scratch.paths import is_within
@@ -109,12 +109,6 @@ def _remove_cargo_products(target: str) -> list[str]:
     for product in products:
         remove(product)
     return products
-
-
-def to_carry(repo: Repo, pathspecs: Iterable[str]) -> list[str]:
-    """Only ignored files: one that is merely untracked is a file that the commit lacks."""
-    specs = widen(list(pathspecs))
-    return [path for path in ignored_files(repo, specs) if os.path.isfile(repo.path(path))] if specs else []
 
 
 def carry(repo: Repo, paths: Iterable[str], root: str) -> None:

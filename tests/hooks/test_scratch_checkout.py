@@ -93,7 +93,7 @@ def test_new_attributes_reach_files_that_did_not_change(project):
 def test_only_ignored_files_are_carried(project):
     project.write(".env", "KEY=1")
     project.write("forgotten.txt", "not added")
-    with laid_out(project, carry=[".env", "*.txt"]) as scratch:
+    with laid_out(project, carry=[".env", "forgotten.txt"]) as scratch:
         assert scratch.read(".env") == "KEY=1"
         assert not (scratch.path / "forgotten.txt").exists()
     with laid_out(project) as scratch:

@@ -1,0 +1,77 @@
+"""`jev hook`: what git and hook managers call."""
+
+import os
+import sys
+import time
+
+import click
+
+from jevdo.caller import CHECK_MARK
+
+
+@click.group("hook")
+def command() -> None:
+    """Entry points for hooks. `jev install` sets them up."""
+
+
+def _leave_inside_a_check() -> None:
+    if os.environ.get(CHECK_MARK):
+        raise SystemExit(0)
+
+
+@command.command("pre-push")
+@click.argument("remote", default="")
+@click.argument("url", default="")
+@click.option("--managed", is_flag=True, help="Take the ref from pre-commit's or prek's variables instead of stdin.")
+def pre_push(remote: str, url: str, managed: bool) -> None:
+    """Verify the tip of every ref that git lists on stdin."""
+    _leave_inside_a_check()
+
+    from jevdo.cli.session import session
+    from jevdo.cli.verify import conclude
+    from jevdo.dispatch.verify import overall, verify_push
+    from jevdo.doors.git_hooks import idle_warning, managed_push
+    from jevdo.errors import JevError
+    from jevdo.git.pushes import read_updates
+
+    began = time.monotonic()
+    with session(door="hook") as workspace:
+        lines = "" if managed or sys.stdin.isatty() else os.fsdecode(sys.stdin.buffer.read())
+        if managed:
+            remote, update = managed_push(workspace, os.environ)
+            url, updates = os.environ.get("PRE_COMMIT_REMOTE_URL", ""), [update]
+        elif remote or lines:
+            updates = read_updates(lines)
+        else:
+            raise JevError("this needs the arguments and the stdin that git gives a hook", "by hand, run `jev verify`")
+        judgements = verify_push(workspace, remote, updates)
+        if not overall(judgements).exit_code and (warning := idle_warning(url, time.monotonic() - began)):
+            workspace.caller.events.note(warning)
+        conclude(workspace, judgements, "jev: push refused")
+
+
+@command.command("pre-commit")
+def pre_commit() -> None:
+    """Check the staged library, and run its pre-commit checks on the staged content."""
+    _leave_inside_a_check()
+
+    from jevdo.cli.session import session
+    from jevdo.cli.verify import conclude
+    from jevdo.dispatch.verify import verify_staged
+
+    with session(door="hook") as workspace:
+        judgement = verify_staged(workspace)
+        # Most libraries have no pre-commit check, and a line on every commit would say nothing.
+        if judgement.result.exit_code or judgement.result.plan.steps:
+            conclude(workspace, [judgement], "jev: commit refused")
+
+
+@command.command("check")
+@click.pass_context
+def check(ctx: click.Context) -> None:
+    """`jev check` on the staged content during a commit, and otherwise on the working tree."""
+    _leave_inside_a_check()
+
+    from jevdo.cli.check import command as check_command
+
+    ctx.invoke(check_command, staged="GIT_INDEX_FILE" in os.environ)

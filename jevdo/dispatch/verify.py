@@ -1,0 +1,175 @@
+"""Judging commits and staged content, each by its own library: what the git hooks and `jev verify` do."""
+
+import contextlib
+import functools
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from jevdo.dispatch.check import check
+from jevdo.dispatch.result import Result
+from jevdo.dispatch.run import run_plan
+from jevdo.dispatch.workspace import Workspace
+from jevdo.errors import Invalid, JevError, Unverifiable
+from jevdo.git.pushes import Update, previous_commit, remote_has
+from jevdo.git.tree import Tree
+from jevdo.library.library import Library
+from jevdo.receipts.conditions import carried_files
+from jevdo.receipts.receipt import FAILED, PASSED, UNVERIFIED, Choice
+from jevdo.running.plan import Pick, Plan
+from jevdo.running.planning import make_plan
+from jevdo.running.site import Ground, ScratchSite
+
+if TYPE_CHECKING:
+    from jevdo.library.changes import Change
+
+PRE_COMMIT, PRE_PUSH = "pre-commit", "pre-push"
+SKIP = "JEV_SKIP"
+SELECTOR = "hook"
+_WORST_FIRST = (FAILED, "invalid", "refused", UNVERIFIED, PASSED)
+
+
+class Judgement(NamedTuple):
+    name: str
+    """A ref, a revision, or the staged content."""
+    commit: str | None
+    result: Result
+    changes: Mapping[str, Sequence["Change"]] = {}
+    """For each stale Action, what changed since it was approved."""
+
+    @property
+    def title(self) -> str:
+        return (
+            f"{self.name} ({self.commit[:10]})" if self.commit and not self.commit.startswith(self.name) else self.name
+        )
+
+
+def verify_revisions(workspace: Workspace, revisions: Sequence[str]) -> list[Judgement]:
+    commits = {revision: workspace.repo.require_commit(revision) for revision in revisions}
+    judge = _Judge(workspace)
+    return [judge.commit(revision, commit) for revision, commit in commits.items()]
+
+
+def verify_staged(workspace: Workspace) -> Judgement:
+    library = workspace.library(Tree.of_index(workspace.repo))
+    return _judged(workspace, library, PRE_COMMIT, Judgement("the staged content", None, Result(UNVERIFIED)))
+
+
+def verify_push(workspace: Workspace, remote: str, updates: Sequence[Update]) -> list[Judgement]:
+    judge = _Judge(workspace)
+    return [judge.update(remote, update) for update in updates]
+
+
+def overall(judgements: Sequence[Judgement]) -> Result:
+    """One result for all of them. Refs on the same commit share their receipts."""
+    results = list({judgement.commit: judgement.result for judgement in judgements}.values())
+    outcome = min((one.result.outcome for one in judgements), key=_WORST_FIRST.index, default=PASSED)
+    telling = [one for one in judgements if one.result.outcome != PASSED] or judgements
+    steps = {step.label: step._replace(needs=()) for result in results for step in result.plan.steps}
+    return Result(
+        outcome,
+        SELECTOR,
+        "\n".join(f"{one.title}: {one.result.reason}" for one in telling),
+        Plan(tuple(steps.values())),
+        receipts=[receipt for result in results for receipt in result.receipts],
+    )
+
+
+class _Judge:
+    """Judges each commit once, however many refs lead to it."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self._repo = workspace, workspace.repo
+        self._known: dict[str, Judgement] = {}
+        self._library = functools.cache(lambda commit: workspace.library(Tree.of_commit(self._repo, commit)))
+
+    def commit(self, name: str, commit: str) -> Judgement:
+        if commit not in self._known:
+            pending = Judgement(name, commit, Result(UNVERIFIED, SELECTOR, "interrupted"))
+            interrupted = self._workspace.caller.interrupt.count
+            self._known[commit] = (
+                pending if interrupted else _judged(self._workspace, self._library(commit), PRE_PUSH, pending)
+            )
+            self._library.cache_clear()  # Each holds a git process.
+        return self._known[commit]._replace(name=name)
+
+    def update(self, remote: str, update: Update) -> Judgement:
+        commit = update.new and self._repo.commit(update.new)
+        if not commit:
+            reason = "it is not a commit" if update.new else "a deletion has nothing to check"
+            return Judgement(update.ref, None, Result(PASSED, SELECTOR, reason))
+        if update.ref.startswith("refs/tags/") and remote_has(self._repo, remote, commit):
+            return Judgement(update.ref, commit, Result(PASSED, SELECTOR, "the remote already has this commit"))
+        before = None if self._library(commit).names() else previous_commit(self._repo, remote, update)
+        if before and self._library(before).names():
+            reason = "the ref had Actions and this commit has none\n  if that is meant, push with --no-verify"
+            return Judgement(update.ref, commit, Result("refused", SELECTOR, reason))
+        return self.commit(update.ref, commit)
+
+
+def _judged(workspace: Workspace, library: Library, hook: str, pending: Judgement) -> Judgement:
+    """The whole library has to be in order: a file that is invalid or stale may be a check that was switched off."""
+    try:
+        checkup = check(library, warn=False)
+        if checkup.problems:
+            raise Invalid(checkup.problems)
+        if not checkup.blocking:
+            return pending._replace(result=_run_checks(workspace, library, hook, pending.title))
+    except JevError as error:
+        outcome = UNVERIFIED if isinstance(error, Unverifiable) else "invalid"
+        return pending._replace(result=Result(outcome, SELECTOR, str(error)))
+
+    from jevdo.dispatch.permission import review_refusal
+    from jevdo.library.changes import since_approval
+    from jevdo.library.review import Standing
+
+    refusal = review_refusal({one.name: Standing(one.status, one.reason) for one in checkup.blocking})
+    stale = [library.get(one.name) for one in checkup.blocking if one.status == "stale"]
+    changes = {action.name: since_approval(library, action) for action in stale}
+    return pending._replace(result=Result("refused", SELECTOR, f"{refusal}, and commit .jev/"), changes=changes)
+
+
+def _run_checks(workspace: Workspace, library: Library, hook: str, title: str) -> Result:
+    bindings = (bound for action in library.actions() for bound in action.bindings())
+    picks = [Pick(bound.name, bound.project, {}) for bound in bindings if hook in bound.hooks]
+    if not picks:
+        return Result(PASSED, SELECTOR, f"no Action has `hooks: [{hook}]`" if library.names() else "it has no Actions")
+    workspace.caller.events.note(f"verifying {title}")
+    plan, skipped = _without_skipped(workspace, make_plan(library, picks, reuse=True))
+    with contextlib.ExitStack() as stack:
+        enter = functools.partial(_enter, stack, workspace, library, plan)
+        site = ScratchSite(library.snapshot, workspace.env, enter)
+        result = run_plan(workspace, library, plan, site, Choice(SELECTOR, f"its {hook} checks passed"))
+    if skipped and result.outcome == PASSED:
+        return result._replace(reason=f"{SKIP} skipped {', '.join(skipped)}")
+    return result
+
+
+def _without_skipped(workspace: Workspace, plan: Plan) -> tuple[Plan, list[str]]:
+    names = workspace.caller.env.get(SKIP, "").replace(",", " ").split()
+    checks = {step.action.name for step in plan.steps if step.action.is_check}
+    for name in names:
+        said = f"skipped {name}, which is not verified" if name in checks else f"names {name}, which is no check here"
+        workspace.caller.events.note(f"{SKIP} {said}")
+    if skipped := [name for name in names if name in checks]:
+        from jevdo.running.skipping import without
+
+        plan = without(plan, skipped)
+    return plan, skipped
+
+
+def _enter(stack: contextlib.ExitStack, workspace: Workspace, library: Library, plan: Plan) -> Ground:
+    from jevdo.scratch.borrowing import Needs
+    from jevdo.scratch.checkout import scratch_checkout
+
+    snapshot = library.snapshot
+    # `ci: lint` installs what the workflows say, in checkouts of its own.
+    actions = [step.action for step in plan.steps if not step.action.ci]
+    implementations = [library.implementation(library.get(action.name)) for action in actions]
+    needs = Needs(
+        carry=carried_files(workspace.repo.root, [pattern for action in actions for pattern in action.carry]),
+        staged=isinstance(snapshot, Tree) and snapshot.staged,
+        tools={tool for one in implementations for tool in one.tools},
+        installers={tool for one in implementations if "installs" in one.traits for tool in one.tools},
+    )
+    scratch = stack.enter_context(scratch_checkout(snapshot, workspace.caller, needs))
+    return Ground(scratch.repo, scratch.env, scratch.generation)

@@ -1,0 +1,35 @@
+"""The verdicts on commits and staged content as text."""
+
+import textwrap
+from collections.abc import Sequence
+
+from jevdo.dispatch.verify import Judgement
+from jevdo.receipts.receipt import PASSED
+from jevdo.report.style import Style, visible
+
+
+def verdicts_text(style: Style, judgements: Sequence[Judgement], refusal: str = "") -> str:
+    """What passed, then under the heading `refusal` what did not."""
+    passed = [_verdict(style, one) for one in judgements if one.result.outcome == PASSED]
+    others = [_verdict(style, one) for one in judgements if one.result.outcome != PASSED]
+    heading = [style.paint(refusal, "bold")] if others and refusal else []
+    return "\n".join([*_changes(style, judgements), *passed, *heading, *others])
+
+
+def _changes(style: Style, judgements: Sequence[Judgement]) -> list[str]:
+    stale = [item for one in {one.commit: one for one in judgements}.values() for item in one.changes.items()]
+    if not stale:
+        return []
+    from jevdo.report.library import changes_text
+
+    shown: dict[str, str] = {}
+    return [changes_text(style, name, changes, shown) for name, changes in stale if changes]
+
+
+def _verdict(style: Style, judgement: Judgement) -> str:
+    result = judgement.result
+    head = f"{style.status(result.outcome.ljust(7))} {visible(judgement.title)}"
+    if result.outcome == PASSED:
+        return f"{head}: {visible(result.reason)}"
+    again = f"reproduce it with `jev verify {judgement.commit[:10] if judgement.commit else '--staged'}`"
+    return f"{head}\n{textwrap.indent(visible(result.reason), '  ')}\n  {again}"
