@@ -65,6 +65,7 @@ def try_draft(
         if waiting := permission.unreviewed(library, plan, on_trial=[name]):
             raise permission.review_refusal(waiting)
         permission.require_clean(plan, library.snapshot)
+        permission.require_no_veto(workspace, f"try {name}", plan)
     except Refused as refusal:
         return Result("refused", "name", str(refusal), plan)
     choice = Choice("name", "tried by its acceptance checks alone" if accept_only else "tried", name)
