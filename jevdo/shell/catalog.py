@@ -9,6 +9,9 @@ COMMANDS = {
         dirname|basename|realpath|readlink|date|uname|whoami|id|env|printenv|nproc|getconf|seq|expr|bc|mktemp|mkdir
         tput|clear|stat|file|du|df|tree|paste|xargs|hostname|mapfile|sha256sum|shasum|md5sum|base64|time|arch|rev
         git status|diff|ls-files|grep|rev-parse|check-ignore|check-attr|diff-files|diff-index|config|branch|remote
+        is-ci|only-allow|wait-on|setopt|emulate|print|ps|pgrep|lsof|getent|yes|nl|tac, git symbolic-ref|ls-remote
+        goreleaser man|completion|jsonschema|schema|healthcheck, cargo pkgid|outdated, gh api, gh run list|view|watch
+        gh release|pr view|list
         go env|version|list|doc, go mod graph|why, cargo metadata|tree|version, rustup show, rustc
         pip list|freeze|show|check, uv tree|version, uv pip list|freeze|show|check, poetry show|env
         npm ls|list|view|whoami|outdated, pnpm ls|list|outdated, docker ps|images|version|info
@@ -36,6 +39,9 @@ COMMANDS = {
         ktlint|detekt|checkstyle|pmd|phpstan|psalm|phpcs|phpmd, composer validate, mix credo|dialyzer|sobelow
         clang-tidy|cppcheck|cpplint|luacheck|selene|hlint|perlcritic, dart|flutter analyze, sqlfluff lint
         terraform|tofu validate, tflint|tfsec|checkov|trivy|kubeconform|kubeval|conftest, helm|ct|spectral|redocly lint
+        template-oss-check|linkchecker|htmltest|ls-lint|ast-grep|addlicense|license-eye|go-licenses, setup.py check
+        cargo lcheck|lclippy, promtool check
+        check-sdist|pyspelling|numpydoc|pydoclint|ssort|lockfile-lint|statix|deadnix
         packer validate
         prettier|gofmt|gofumpt|goimports|golines|shfmt|clang-format|autopep8|yapf|autoflake|docformatter
     """,
@@ -49,7 +55,7 @@ COMMANDS = {
         rspec|cucumber|phpunit|pest|behat|ctest|busted|prove, manage.py|django-admin|django|setup.py|artisan test
         rails|mix|dotnet|swift|dart|flutter|zig|bazel|bazelisk|meson|stack|cabal|lein|sbt|dune|gleam|molecule
         crystal test
-        terraform|tofu test, helm unittest
+        terraform|tofu test, helm unittest, cargo ltest, promtool test
     """,
     "rewrites": """
         black|isort|pyupgrade|reorder-python-imports|add-trailing-comma|mdformat|blacken-docs|pyproject-fmt|docstrfmt
@@ -70,7 +76,8 @@ COMMANDS = {
         pip-sync|venv|virtualenv|ensurepip|bundle|ni|nci|corepack, conda|mamba|micromamba create|env, hatch env
         npm|pnpm|yarn|bun install|i|ci|add|link|rebuild, playwright|cypress install, lerna bootstrap, maturin develop
         go mod download, cargo fetch|binstall, rustup, dotnet restore, mix deps.get, dart|flutter pub, git submodule
-        pre-commit|prek|lefthook install|install-hooks, husky|simple-git-hooks, terraform|tofu init
+        pre-commit|prek|lefthook install|install-hooks, husky|simple-git-hooks|patch-package
+        vp install|config, terraform|tofu init
         setup.py install|develop
     """,
     "builds": """
@@ -79,7 +86,8 @@ COMMANDS = {
         vite|next|nuxt|nuxi|astro|ng|gatsby|docusaurus|vitepress|storybook|react-scripts|bun|jekyll|docker|podman build
         tsc|tsgo|vue-tsc|tsup|tsdown|unbuild|rollup|rolldown|webpack|esbuild|babel|swc|parcel|microbundle|typedoc|jsdoc
         sass
-        npm|pnpm|yarn pack, cargo build|b|doc|package|bench, docker buildx|compose build, helm package, mix compile
+        npm|pnpm|yarn pack, cargo build|b|lbuild|doc|package|bench, docker buildx|compose build, helm package
+        mix compile
         cmake|ninja|meson|gcc|g++|cc|c++|clang|clang++|javac|hugo|doxygen|protoc|xcodebuild, goreleaser build
         svelte-kit sync
     """,

@@ -1,6 +1,7 @@
 """Walks a script without running it, and reports each command with the directory and values it would have."""
 
 import posixpath
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
@@ -11,9 +12,11 @@ from tree_sitter import Node
 from jevdo.shell.options import operands
 from jevdo.shell.parse import SPLIT, Command, is_literal, readings, source, split, syntax, values
 from jevdo.shell.scope import ROOT, Scope, absolute, relative
+from jevdo.shell.traits import HARMLESS, traits
 
 MAX_NESTING = 24
 MAX_UNROLLED_LOOPS = 2
+MAX_REPEATS = 200  # Commands walked again with other values. Past it, a loop or a function is walked just once.
 _SUBSHELLS = frozenset({"subshell", "command_substitution", "process_substitution"})
 _BRANCHES = frozenset({"if_statement", "while_statement", "c_style_for_statement"})
 
@@ -25,16 +28,18 @@ class Flow:
         self._visit = visit
         self._glob = glob
         self._calls: set[tuple[int, tuple[str, ...], str | None, bool]] = set()
-        self._called: set[int] = set()
+        self._called: set[tuple[int, bool]] = set()
         self._trees: list[Node] = []  # Node ids are addresses: they are unique only while their tree lives.
         self._nesting = 0
         self._loops = 0
+        self._walked: set[int] = set()
+        self._repeats = 0
 
     def run(self, script: str, scope: Scope) -> None:
         """Walk a whole process: the script, then the functions that it was not seen to call."""
         self.include(script, scope)
         for name, (body, file) in list(scope.functions.items()):
-            if body.id not in self._called:
+            if self._called.isdisjoint([(body.id, False), (body.id, True)]):
                 inner = scope.fork()
                 inner.conditional = True
                 inner.dormant |= file != scope.file
@@ -95,13 +100,15 @@ class Flow:
             self._walk(item, scope)
             for value in values(item, partial(self._expand, scope)):
                 items += [path for word in split(value) for path in self._paths(word, scope)]
-        rounds = [[item] for item in dict.fromkeys(items)] if self._loops < MAX_UNROLLED_LOOPS else [items]
+        remaining = list(dict.fromkeys(items))
         self._loops += 1
         with _maybe(scope):
-            for current in rounds or [[]]:
-                scope.variables[name] = current
-                if body:
-                    self._walk(body, scope)
+            while body:
+                count = 1 if self._loops <= MAX_UNROLLED_LOOPS and self._repeats < MAX_REPEATS else len(remaining)
+                scope.variables[name], remaining = remaining[:count], remaining[count:]
+                self._walk(body, scope)
+                if not remaining:
+                    break
         self._loops -= 1
 
     def _paths(self, word: str, scope: Scope) -> list[str]:
@@ -124,12 +131,18 @@ class Flow:
         scope.dormant = dormant
 
     def _command(self, node: Node, scope: Scope) -> None:
-        for child in node.named_children:
-            if child.named_child_count:
+        self._repeats += node.id in self._walked
+        self._walked.add(node.id)
+        if re.search(r"[$<>]\(|`", source(node)):
+            for child in node.named_children:
                 self._children(child, scope)
-        for command in readings(node, partial(self._expand, scope)):
+        for command in _telling(readings(node, partial(self._expand, scope))):
             if command.words[0] in scope.functions:
-                self._call(command.words, scope)
+                if not self._call(command.words, scope) and command.words[1:]:
+                    # It may be a wrapper, such as `retry ./x.sh`.
+                    wrapped = scope.fork()
+                    wrapped.dormant = True
+                    self._visit(Command(command.words[1:]), wrapped)
                 continue
             self._builtin(command.words, scope)
             self._visit(command._replace(stdin=command.stdin or self._piped(node, scope)), scope)
@@ -144,13 +157,16 @@ class Flow:
         elif tuple(words) == ("shift",):
             scope.pass_arguments(split((scope.lookup("@") or [""])[0])[1:])
 
-    def _call(self, words: tuple[str, ...], scope: Scope) -> None:
+    def _call(self, words: tuple[str, ...], scope: Scope) -> bool:
+        """False when a limit kept the function from being walked with these arguments."""
         body, file = scope.functions[words[0]]
         call = (body.id, words, scope.cwd, scope.dormant)
-        if call in self._calls or self._nesting >= MAX_NESTING:
-            return
+        if call in self._calls:
+            return True
+        if self._nesting >= MAX_NESTING or (self._repeats >= MAX_REPEATS and (body.id, scope.dormant) in self._called):
+            return False
         self._calls.add(call)
-        self._called.add(body.id)
+        self._called.add((body.id, scope.dormant))
         outer, outer_file = scope.lookup("@"), scope.file
         scope.pass_arguments(words[1:])
         scope.file = file
@@ -159,6 +175,7 @@ class Flow:
         self._nesting -= 1
         scope.file = outer_file
         scope.pass_arguments(split(outer[0]) if outer else None)
+        return True
 
     def _piped(self, node: Node, scope: Scope) -> str | None:
         writer = node.prev_named_sibling if node.parent and node.parent.type == "pipeline" else None
@@ -189,6 +206,15 @@ def _maybe(scope: Scope) -> Iterator[None]:
     before, scope.conditional = scope.conditional, True
     yield
     scope.conditional = before
+
+
+def _telling(alternatives: list[Command]) -> list[Command]:
+    """Other values for a message or a condition lead nowhere new."""
+    return [
+        command
+        for index, command in enumerate(alternatives)
+        if not index or traits(command) != HARMLESS or command.words[0] in (".", "source")
+    ]
 
 
 def _in_loop(node: Node) -> bool:

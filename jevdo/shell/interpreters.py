@@ -21,7 +21,20 @@ class Interpreter(NamedTuple):
 INTERPRETERS = {
     **dict.fromkeys(("sh", "bash", "zsh", "dash", "ksh", "ash", "fish"), Interpreter(SHELL, "-o -O --rcfile")),
     **dict.fromkeys(
-        ("node", "nodejs", "tsx", "ts-node", "ts-node-esm", "esno", "jiti", "zx", "vite-node", "babel-node", "bun"),
+        (
+            "node",
+            "nodejs",
+            "tsx",
+            "ts-node",
+            "ts-node-esm",
+            "esno",
+            "tsm",
+            "jiti",
+            "zx",
+            "vite-node",
+            "babel-node",
+            "bun",
+        ),
         Interpreter(JAVASCRIPT, _NODE + " --tsconfig -P --project", "-e --eval -p --print", "-r --require --import"),
     ),
     "deno": Interpreter(JAVASCRIPT, "-c --config --import-map"),
@@ -53,7 +66,7 @@ class Program(NamedTuple):
 
 def interpreted(words: Sequence[str]) -> Program | None:
     name = program(words[0])
-    if name in ("$SHELL", "${SHELL}", "$BASH"):
+    if name == "shell":
         name = "bash"
     if not (interpreter := INTERPRETERS.get(name)):
         return None

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from jevdo.shell.options import Arguments, read_arguments
@@ -52,6 +53,7 @@ LAUNCHERS = {
     "parallel": "-j --jobs -n --halt",
     "retry": "-t -d --times --delay",
     "valgrind": "",
+    "shx": "",
 }
 _FIRST_WORDS = {name.split()[0] for name in LAUNCHERS}
 _OWN_OPERAND = frozenset({"timeout", "gtimeout", "flock", "rustup run", "direnv exec"})
@@ -67,11 +69,14 @@ class Launch(NamedTuple):
     env: tuple[tuple[str, str], ...] = ()
 
 
+@lru_cache(maxsize=4096)
 def program(word: str) -> str:
     """A program's plain name: `.venv/bin/ruff`, `ruff@0.6` and `example.com/cmd/ruff/v2@latest` are all `ruff`."""
     name = posixpath.basename(re.sub(r"(/v\d+)?(?<=[^/])(@|==|>=|\[)[^/]*$", "", word)).removesuffix(".exe")
     if re.fullmatch(r"(python|pypy)[\d.]*t?|py|\$\{?(PYTHON\w*|PY)\}?", name):
         return "python"
+    if variable := re.fullmatch(r"\$\{?([A-Z][A-Z_]*?)(_?(BIN|CMD|EXE))?\}?", name):
+        return variable[1].lower().replace("_", "-")  # `$CARGO` is cargo.
     return "pip" if re.fullmatch(r"pip[\d.]+", name) else name
 
 
@@ -86,6 +91,8 @@ def peel(words: Sequence[str]) -> Launch | None:
         return (
             Launch("find", tuple(word for word in words[start:] if word not in (";", "+")) or (":",)) if start else None
         )
+    if name == "yarn" and tuple(words[1:2]) == ("node",):
+        return Launch("yarn node", tuple(words[1:]))
     if name not in _FIRST_WORDS:
         return None
     for launcher in sorted((key for key in LAUNCHERS if key.split()[0] == name), key=len, reverse=True):

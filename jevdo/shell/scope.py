@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from copy import copy
 from fnmatch import fnmatchcase
-from typing import Self
+from typing import NamedTuple, Self
 
 from tree_sitter import Node
 
@@ -56,6 +56,16 @@ class Scope:
         child.pass_arguments(None)
         return child
 
+    def as_seen_by(self, script: str) -> "Start":
+        """Without the variables that neither this script nor, as they name no file, one that it calls will follow."""
+        mentioned = {*re.findall(r"\w+", script), "@", "*", "PATH"}
+        variables = tuple(
+            (name, tuple(values))
+            for name, values in sorted(self.variables.items())
+            if name in mentioned or any(re.search(r"\.(sh|bash|py|[cm]?[jt]s)$", value) for value in values)
+        )
+        return Start(self.cwd, self.file, variables, self.dormant, self.muted)
+
     def assign(self, name: str, values: Sequence[str]) -> None:
         earlier = self.variables.get(name, []) if self.conditional else []
         kept = dict.fromkeys(value for value in (*values, *earlier) if len(value) <= MAX_VALUE)
@@ -96,6 +106,22 @@ class Scope:
 
     def substitute(self, text: str) -> str:
         return re.sub(r"\$\{?(\w+)\}?", lambda match: (self.lookup(match[1]) or [match[0]])[0], text)
+
+
+class Start(NamedTuple):
+    """How a process is started, as a value that can be compared."""
+
+    cwd: str | None
+    file: str | None
+    variables: tuple[tuple[str, tuple[str, ...]], ...]
+    dormant: bool
+    muted: bool
+
+    def scope(self) -> Scope:
+        scope = Scope(self.cwd, dormant=self.dormant)
+        scope.file, scope.muted = self.file, self.muted
+        scope.variables = {name: list(values) for name, values in self.variables}
+        return scope
 
 
 def _trimmed(value: str, operator: str, pattern: str) -> str:

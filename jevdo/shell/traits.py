@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from itertools import pairwise, product
 
 from jevdo.shell import catalog
-from jevdo.shell.interpreters import SHELL, interpreted
+from jevdo.shell.interpreters import JAVASCRIPT, PYTHON, SHELL, interpreted
 from jevdo.shell.launchers import peel, program
 from jevdo.shell.options import operands
 from jevdo.shell.parse import Command, commands
@@ -18,6 +18,10 @@ _ARTIFACT = re.compile(
     r"cov|cache|dist|build|out|te?mp|target|\.egg|\.pyc|\.log|\.tox|report|\.tsbuildinfo|^site", re.I
 )
 _FILE_TOOLS = frozenset({"rm", "rimraf", "del-cli", "del", "premove", "rmdir", "touch", "cp", "mv"})
+# Inline code is harmless when all that it calls is print and its like.
+_ACTS = re.compile(
+    r"\$|\bimport\b(?! (sys|os|struct|platform|sysconfig)\b)|(?<!\w)(?!(print|log|exit|format|calcsize|len|str)\()\w+\("
+)
 _PACKAGE_MANAGERS = frozenset({"npm", "pnpm", "yarn", "bun"})
 
 
@@ -40,6 +44,10 @@ def _traits(words: tuple[str, ...]) -> frozenset[str]:
     script = interpreted(words)
     if script and script.language == SHELL and script.code:
         found |= traits(script.code)
+    elif script and script.code and script.language in (PYTHON, JAVASCRIPT) and not _ACTS.search(script.code):
+        found |= HARMLESS
+    elif re.fullmatch(r"\$\{?\w+\}?", words[0]) and words[1:] and not _plain(program(words[0]), words[1:]):
+        found |= _traits(words[1:]) - HARMLESS  # `$RUN pytest`: most likely a launcher, or nothing.
     elif script and script.file and _known(program(script.file), script.arguments)[0]:
         found |= _plain(program(script.file), script.arguments)
     else:
@@ -49,7 +57,8 @@ def _traits(words: tuple[str, ...]) -> frozenset[str]:
 
 def _plain(name: str, arguments: Sequence[str]) -> set[str]:
     flags = {word.partition("=")[0] for word in arguments if word.startswith("-") and not word.endswith("=false")}
-    if flags & {"--version", "--help"} and len(operands(arguments)) <= 1 and arguments[-1].startswith("-"):
+    asks = flags & {"--version", "--help"} and len(operands(arguments)) <= 1 and arguments[-1].startswith("-")
+    if asks or (tuple(arguments) in (("-V",), ("version",)) and name not in (*_PACKAGE_MANAGERS, "lerna", "changeset")):
         return {"harmless"}
     if name in catalog.GOAL_RUNNERS:
         return _goals(arguments)
@@ -157,7 +166,9 @@ def _special(entry: tuple[str, ...], arguments: Sequence[str], flags: set[str], 
             return set()
         case ("rsync",) if rest and ":" in rest[-1]:
             return {"publishes"}
-        case ("curl",) | ("gh",) if _sends(arguments, flags):
+        case ("gh", "api") if flags & {"-f", "-F", "--field", "--raw-field", "--input"} and "GET" not in arguments:
+            return {"publishes"}
+        case ("curl",) | ("gh", "api") if _sends(arguments, flags):
             return {"publishes"}
         case ("find",) if "-delete" in flags:
             return {"builds"} if any(map(_ARTIFACT.search, arguments)) else set()

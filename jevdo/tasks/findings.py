@@ -13,7 +13,7 @@ _NEVER_MUTED = frozenset({"publishes", "history", "system"})
 
 class Findings:
     def __init__(self) -> None:
-        self.parts: set[Part] = set()
+        self.parts: dict[Part, None] = {}
         self.commands: dict[Command, None] = {}
         self.unknown: dict[Command, None] = {}
         self.missing: dict[str, None] = {}
@@ -30,9 +30,18 @@ class Findings:
         self._add(Part(path, name, content.removesuffix("\n").encode(errors="backslashreplace") + b"\n"))
 
     def _add(self, part: Part) -> None:
-        self.parts.add(part)
+        self.parts[part] = None
         if len(self.parts) > MAX_PARTS:
             raise _too_large(f"{MAX_PARTS} files and tasks")
+
+    def merge(self, other: "Findings") -> None:
+        for part in other.parts:
+            self._add(part)
+        self.commands |= other.commands
+        self.unknown |= other.unknown
+        self.tools |= other.tools
+        self.traits |= other.traits
+        self.named_as_publishing |= other.named_as_publishing
 
     def count_step(self) -> None:
         self._steps += 1
@@ -45,6 +54,14 @@ class Findings:
         self.traits |= traits & _NEVER_MUTED if scope.muted else traits
         if not traits and not scope.muted:
             self.unknown[command] = None
+
+    def all_parts(self) -> tuple[Part, ...]:
+        """One for each file and task. A target with several rules was found in several pieces."""
+        contents: dict[tuple[str, str | None], bytes] = {}
+        for path, task, content in self.parts:
+            contents[path, task] = contents.get((path, task), b"") + content
+        places = sorted(contents, key=lambda place: (place[0], place[1] or ""))
+        return tuple(Part(*place, contents[place]) for place in places)
 
     def all_traits(self) -> frozenset[str]:
         """A name such as `deploy` is believed only when the body behind it could not be understood."""

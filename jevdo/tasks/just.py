@@ -102,8 +102,7 @@ def _read(project: Project, path: str, depth: int) -> TaskFile:
         Task(SETTINGS, path, "", tuple(f": {value}" for value in values.values() if "$(" in value), cwd)
     )
     for source, item in recipes:
-        task = _recipe(item, source, path, cwd, values)
-        file.tasks[task.name] = _merged(file.tasks[task.name], task) if task.name in file.tasks else task
+        file.add(_recipe(item, source, path, cwd, values))
     marked = [item for _, item in recipes if re.search(r"\bdefault\b", item.attributes)] or [
         item for _, item in recipes
     ]
@@ -230,16 +229,6 @@ def _evaluate(tokens: Sequence[str], values: Mapping[str, str], source: str) -> 
             built_in = {"/": "/", "just_executable": "just", "justfile": absolute(source)}
             pieces.append(values.get(token, built_in.get(token, UNKNOWN)))
     return "".join(pieces)[:4096]
-
-
-def _merged(first: Task, second: Task) -> Task:
-    """One name may have a recipe for each operating system."""
-    return first._replace(
-        content=f"{first.content}\n{second.content}",
-        scripts=first.scripts + second.scripts,
-        needs=first.needs + second.needs,
-        code=first.code + second.code,
-    )
 
 
 def _add_module(project: Project, file: TaskFile, tokens: list[str], source: str, depth: int) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from jevdo.shell.interpreters import JAVASCRIPT, PYTHON, RUBY
-from jevdo.shell.scope import Scope, relative
+from jevdo.shell.scope import relative
 from jevdo.shell.traits import traits
 from jevdo.tasks.locate import javascript_file
 from jevdo.tasks.model import as_script
@@ -31,15 +31,15 @@ class Reading(NamedTuple):
     scripts: Sequence[str] = ()
 
 
-def read(project: Project, text: str, language: str, scope: Scope) -> Reading:
-    directory = posixpath.dirname(scope.file) if scope.file else scope.cwd or ""
+def read(project: Project, text: str, language: str, file: str | None, cwd: str) -> Reading:
+    directory = posixpath.dirname(file) if file else cwd
     if language == PYTHON:
         from jevdo.tasks import python
 
-        imports, scripts = python.read(project, text, directory, scope.cwd or "")
+        imports, scripts = python.read(project, text, directory, cwd)
     else:
         imports, scripts = _imports(project, text, language, directory), _started(text)
-    if scope.file and is_test(scope.file):
+    if file and is_test(file):
         return Reading()
     # A path that is put together at run time still ends in the script's name.
     named = [f'sh "$_/{name}"' for name in _NAMED_SCRIPT.findall(text) if _is_near(project, name, directory)]

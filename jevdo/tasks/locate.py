@@ -62,11 +62,9 @@ def module(project: Project, name: str, scope: Scope) -> str | None:
 
 def on_path(project: Project, name: str, scope: Scope) -> list[str]:
     """The repository's own programs of this name, when the script has put their directory on PATH."""
-    entries = [
-        entry for value in scope.lookup("PATH") or () for entry in value.split(":") if entry and is_literal(entry)
-    ]
-    candidates = [posixpath.join(entry, name) for entry in entries]
-    return [word for word in candidates if files(project, word, scope)][:1]
+    entries = dict.fromkeys(":".join(scope.lookup("PATH") or ()).split(":"))
+    candidates = [posixpath.join(entry, name) for entry in entries if entry and is_literal(entry)]
+    return [word for word in candidates if project.is_file(relative(word, scope.cwd or "") or "")][:1]
 
 
 def compiled_and_run(project: Project, words: Sequence[str], scope: Scope) -> list[str]:

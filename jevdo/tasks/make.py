@@ -57,12 +57,26 @@ class Makefile(TaskFile):
         self.startup = [Task(SETTINGS, path, "", tuple(source.startup), cwd, remade)]
         self.tasks = {
             target: self._task(target, rules[-1], target)._replace(
-                description=next((rule.help for rule in rules if rule.help), ""),
+                description=next((rule.help for rule in rules if rule.help), source.help.get(target, "")),
                 listed=self._is_task(project, target, rules),
             )
             for target, rules in self._rules.items()
             if re.fullmatch(r"\w[\w:./+-]*", target)
         }
+
+        for name in self._served_by_patterns(project):
+            if found := self.find(name):
+                self.tasks[name] = found[0]._replace(name=name)
+
+    def _served_by_patterns(self, project: Project) -> list[str]:
+        """Goals with no rule of their own: `vet` in `all: vet` beside `%:`, or `x` given `%: common-%`."""
+        names = [need for task in self.tasks.values() if task.listed for need in task.needs]
+        for prefix in (need.removesuffix("%") for rule in self._rules.get("%", ()) for need in rule.prerequisites):
+            names += [name.removeprefix(prefix) for name, task in self.tasks.items() if task.listed]
+        plain = [
+            name for name in dict.fromkeys(names) if re.fullmatch(r"[a-z][\w-]*", name) and name not in self._rules
+        ]
+        return [name for name in plain if not project.exists(posixpath.join(self._cwd, name))]
 
     def has_rule(self, goal: str) -> bool:
         return goal in self._rules
@@ -103,6 +117,8 @@ class Makefile(TaskFile):
     def _is_task(self, project: Project, target: str, rules: list[Rule]) -> bool:
         """A rule that makes a file is not a task."""
         if target.startswith("_") or target == "FORCE" or not any(rule.recipe or rule.prerequisites for rule in rules):
+            return False
+        if any(not rule.literal and len(rule.targets) > 3 for rule in rules):
             return False
         if target in self.source.phony or any(rule.documented for rule in rules):
             return True

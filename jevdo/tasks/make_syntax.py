@@ -38,6 +38,7 @@ class Source:
         self.rules: list[Rule] = []
         self.settings: dict[str, list[str]] = {}
         self.phony: set[str] = set()
+        self.help: dict[str, str] = {}
         self.included: list[str] = []
         self.startup: list[str] = []
         self.generates_rules = False
@@ -54,8 +55,8 @@ class Source:
         """A recipe as shell text, with the first and with the last value of variables that have several."""
         found: dict[str, None] = {}
         for choice in (0, -1) if self.variables.has_alternatives else (0,):
-            lines = [self.variables.expand(line, local, choice=choice) for line in recipe]
-            lines = [re.sub(r"(?<!\\\n)^[ \t@+-]+", "", line, flags=re.M) for line in lines]
+            lines = [re.sub(r"\\\n\s*", " ", self.variables.expand(line, local, choice=choice)) for line in recipe]
+            lines = [re.sub(r"^[ \t@+-]+", "", line, flags=re.M) for line in lines]
             found |= dict.fromkeys(["\n".join(lines)] if self._one_shell and lines else lines)
         return tuple(found)
 
@@ -159,7 +160,9 @@ class Source:
             raise malformed(path, "this is no rule or assignment; a recipe's lines start with a tab", number)
         targets, rest = self.variables.words(fields[0]), fields[1].strip()
         if targets == [".PHONY"]:
-            self.phony.update(self.variables.words(rest))
+            names = self.variables.words(rest)
+            self.phony.update(names)
+            self.help |= dict.fromkeys(names if beside and len(names) == 1 else (), beside.strip("# \t"))
             return None
         variable = _ASSIGNMENT.fullmatch(rest)
         *pattern, needs = [""] if variable else split_outside(rest, ":", 1)
@@ -172,7 +175,7 @@ class Source:
             [(variable[1], variable[3])] if variable else [],
             [],
             [*self._new_conditions([]), code if variable else header],
-            "\n".join(line.strip("# \t") for line in comments),
+            "\n".join(line.strip("# \t") for line in comments if not re.search(r"===|---|\*\*\*", line)),
             any(line.startswith("##") for line in comments),
             "$" not in fields[0],
         )

@@ -33,7 +33,7 @@ class Variables:
         if operator == "+=":
             self._values[name] = [f"{old} {value}".strip()[:MAX_LENGTH] for old in earlier or [""]]
         elif conditional and earlier:
-            self._values[name] = [earlier[0], value]
+            self._values[name] = [earlier[0] or value, value or earlier[-1]]
             self.has_alternatives = True
         elif operator != "?=" or not earlier or name in _BUILT_IN:
             self._values[name] = [value]
@@ -47,7 +47,7 @@ class Variables:
 
     def words(self, text: str) -> list[str]:
         """The names in a list of targets or files. A command's output is one unknown name."""
-        return re.sub(r"\$\(.*\)|`.*`", lambda _: UNKNOWN, self.expand(text)).split()
+        return _opaque(self.expand(text)).split()
 
     def _expand(self, text: str, local: Mapping[str, str], active: tuple[str, ...]) -> str:
         pieces, position = [], 0
@@ -93,7 +93,7 @@ class Variables:
                 bound = {str(index): expand(text).replace("$", "$$") for index, text in enumerate(arguments, 1)}
                 return expand(f"$({macro.strip()})", **bound)
             case "foreach", [variable, values, *text]:
-                each = expand(values).replace("$", "$$").split()
+                each = _opaque(expand(values)).replace("$", "$$").split()
                 return " ".join(expand(",".join(text), **{variable.strip(): value}) for value in each)
             case "if", [_, *arms] if arms:
                 self.has_alternatives = True
@@ -103,7 +103,7 @@ class Variables:
             case "info" | "warning" | "error" | "eval", _:
                 return ""
             case _, arguments:
-                return self._text_function(name, [expand(argument) for argument in arguments])
+                return self._text_function(name, [_opaque(expand(argument)) for argument in arguments])
 
     def _text_function(self, name: str, arguments: list[str]) -> str:
         words = arguments[-1].split()
@@ -151,6 +151,10 @@ def _closing(text: str, opening: int) -> int:
         if not depth:
             return match.start()
     return len(text)
+
+
+def _opaque(text: str) -> str:
+    return re.sub(r"\$\(.*\)|`.*`", lambda _: UNKNOWN, text)
 
 
 def _shell(command: str, cwd: str) -> str:

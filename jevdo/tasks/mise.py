@@ -76,13 +76,13 @@ def _read(project: Project, directory: str) -> TaskFile | None:
         definitions += [(name, task, path) for name, task in table(config, "tasks").items()]
     for name, definition, path in definitions:
         options = definition if isinstance(definition, dict) else {"run": definition}
-        file.tasks[name] = _task(name, options, path, directory, shared)
+        file.add(_task(name, options, path, directory, shared))
         file.aliases |= dict.fromkeys(strings(options.get("alias")), name)
     return file if file.tasks else None
 
 
 def _is_task(project: Project, path: str) -> bool:
-    return project.snapshot.read(path, 2) == b"#!"
+    return not path.endswith(".ps1") and project.snapshot.read(path, 2) == b"#!"
 
 
 def _file_task(project: Project, path: str, place: str) -> tuple[str, dict[str, Any], str]:

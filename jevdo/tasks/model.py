@@ -47,6 +47,18 @@ class TaskFile:
         self.settings = {path: settings}
         self.startup: list[Task] = []
 
+    def add(self, task: Task) -> None:
+        """One name may be defined several times, as for each operating system. All of them count."""
+        if earlier := self.tasks.get(task.name):
+            task = earlier._replace(
+                content=f"{earlier.content}\n{task.content}",
+                scripts=earlier.scripts + task.scripts,
+                needs=earlier.needs + task.needs,
+                code=earlier.code + task.code,
+                description=earlier.description or task.description,
+            )
+        self.tasks[task.name] = task
+
     def find(self, name: str) -> list[Task]:
         """The tasks that a name, a glob or a word with unknown parts may mean."""
         if task := self.tasks.get(name) or self.tasks.get(self.aliases.get(name, "")):

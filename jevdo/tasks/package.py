@@ -23,7 +23,9 @@ _NPM_SHORTHANDS = {"test": "test", "t": "test", "tst": "test", "start": "start",
 _BUILT_IN = "add audit exec dlx x link list ls outdated remove update up why config cache init info"
 _DIRECTORY = "--prefix -C --dir --cwd"
 _FILTER = "--workspace --filter -F --scope --include --from"
-_VALUED = f"{_DIRECTORY} {_FILTER} --loglevel --reporter --workspace-concurrency --concurrency --exclude -j --jobs"
+_VALUED = (
+    f"{_DIRECTORY} {_FILTER} --shell --loglevel --reporter --workspace-concurrency --concurrency --exclude -j --jobs"
+)
 _RUN_SETTINGS = re.compile(
     r"^\s*(script-?shell|ignore-?scripts|enable-?pre-?post-?scripts|node-?options)\b.*", re.I | re.M
 )

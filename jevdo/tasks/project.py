@@ -1,7 +1,8 @@
-"""A snapshot as the readers see it: each file read and parsed once, installed and ignored files left out."""
+"""A snapshot as the readers see it: each file read and parsed once, installed packages left out."""
 
 import json
 import posixpath
+import re
 from collections.abc import Callable, Collection, Hashable, Iterator
 from fnmatch import fnmatchcase
 from typing import Any, TypeVar, cast
@@ -19,11 +20,8 @@ T = TypeVar("T")
 
 
 class Project:
-    """`ignored` are paths that lie in the working tree but that a clone would not have."""
-
-    def __init__(self, snapshot: Snapshot, ignored: Collection[str] = ()) -> None:
+    def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
-        self._ignored = ignored
         self._memo: dict[Hashable, object] = {}
 
     def once(self, make: Callable[..., T], *arguments: Hashable) -> T:
@@ -44,7 +42,7 @@ class Project:
     def exists(self, path: str) -> bool:
         """Asks the directory, so that the answer is the same where file names ignore case."""
         directory, name = posixpath.split(path)
-        return not path or (path not in self._ignored and name in self.children(directory))
+        return not path or name in self.children(directory)
 
     def read(self, path: str) -> bytes | None:
         return self.once(_read, path) if path and self.exists(path) else None
@@ -80,6 +78,9 @@ class Project:
         return [path for path in self.paths(word or ".", cwd, directories_too=True) if self.children(path)]
 
     def glob(self, pattern: str) -> list[str]:
+        return self.once(Project._glob, pattern)
+
+    def _glob(self, pattern: str) -> list[str]:
         return sorted(set(self._matches("", pattern.split("/"), 0)))
 
     def _matches(self, path: str, pattern: list[str], depth: int) -> Iterator[str]:
@@ -88,9 +89,13 @@ class Project:
             return
         if pattern[0] == "**":
             yield from self._matches(path, pattern[1:], depth)
+        elif not re.search(r"[*?[]", pattern[0]):
+            if pattern[0] in self.children(path):
+                yield from self._matches(posixpath.join(path, pattern[0]), pattern[1:], depth)
+            return
         for name in self.children(path):
             child = posixpath.join(path, name)
-            if child in self._ignored or (name.startswith(".") and not pattern[0].startswith(".")):
+            if name.startswith(".") and not pattern[0].startswith("."):
                 continue
             if pattern[0] == "**" and depth < MAX_GLOB_DEPTH:
                 yield from self._matches(child, pattern, depth + 1)

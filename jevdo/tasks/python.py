@@ -5,6 +5,7 @@ import posixpath
 import re
 import warnings
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 
 from jevdo.shell.scope import relative
 from jevdo.tasks.model import as_script
@@ -20,6 +21,7 @@ MAX_WORDS = 200
 Names = Mapping[str, ast.expr]
 
 
+@lru_cache(maxsize=32)
 def parse(text: str) -> ast.Module | None:
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -38,10 +40,12 @@ def read(project: Project, text: str, directory: str, cwd: str) -> tuple[list[st
             node.value for node in ast.walk(tree) if isinstance(node, ast.Constant) and isinstance(node.value, str)
         ]
         roots += upwards(directory)
-        roots += [relative(name, base) or "" for name in literals if re.fullmatch(r"[\w./-]+", name) for base in roots]
-    files = [
-        path for node in ast.walk(tree) for path in _imported(project, node, directory, list(dict.fromkeys(roots)))
-    ]
+        named = (
+            relative(name, base) for name in set(literals) if re.fullmatch(r"[\w./-]+", name) for base in set(roots)
+        )
+        roots += sorted({path for path in named if path and project.exists(path) and project.children(path)})
+    roots = list(dict.fromkeys(roots))
+    files = [path for node in ast.walk(tree) for path in _imported(project, node, directory, roots)]
     return list(dict.fromkeys(files)), started(tree, assigned(tree))
 
 

@@ -18,6 +18,7 @@ _NOT_RUNNING = frozenset({"list", "l", "config", "c", "devenv", "d", "depends", 
 # What is installed, and what an environment is called, is no part of what it does.
 _NOT_IMPLEMENTATION = "deps extras dependency_groups constraints description labels depends"
 _NOT_SETTINGS = "envlist env_list requires minversion min_version labels"
+_PLACEHOLDER = re.compile(r"(\s+(with|under|using|on|for))?\s*\S*\{[^}]*\}\S*")
 _PLACES = ("toxinidir", "tox_root", "toxroot")
 
 
@@ -32,7 +33,7 @@ def uses(project: Project, words: Sequence[str], scope: Scope) -> list[Use]:
     )
     if not file:
         return []
-    asked = found.all("-e") or scope.lookup("TOXENV") or []
+    asked = found.all("-e") or scope.lookup("TOX_ENV") or scope.lookup("TOXENV") or []
     names = [name for value in asked for name in value.split(",")] + file.selected(words[1:])
     return [Use(file, tuple(names) or (DEFAULT,), tuple(found.rest))]
 
@@ -95,9 +96,7 @@ class Tox(TaskFile):
             env=tuple(
                 (key.strip(), self._substituted(value.strip(), name)) for key, value in pairs if isinstance(value, str)
             ),
-            description=re.sub(
-                r"\s*(with|under|using|on)?\s*\{[^}]*\}", "", " ".join(strings(settings.get("description")))
-            ),
+            description=_PLACEHOLDER.sub("", " ".join(strings(settings.get("description"))).replace("{/}", "/")),
             listed=not name.startswith("."),
         )
 
@@ -121,7 +120,7 @@ class Tox(TaskFile):
                 **dict.fromkeys(("envpython", "env_python", "basepython", "base_python"), "python"),
                 **dict.fromkeys(("envname", "env_name"), name),
                 "posargs": f"{rest} $@" if rest else "$@",
-                "env": default or f"${variable}",
+                "env": default if ":" in rest else f"${variable}",
                 "tty": "",
                 "/": "/",
                 "": ":",

@@ -1,16 +1,15 @@
 """Finds an Action's implementation, and what it would do, by reading alone."""
 
-import posixpath
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from jevdo.errors import JevError
 from jevdo.git.snapshot import Snapshot
 from jevdo.shell.interpreters import SHELL, interpreted
 from jevdo.shell.parse import Command
-from jevdo.shell.scope import Scope
+from jevdo.shell.scope import Scope, relative
 from jevdo.tasks.model import Part
-from jevdo.tasks.project import Project, upwards
+from jevdo.tasks.project import Project
 from jevdo.tasks.tracer import Tracer
 
 __all__ = ["Part", "Trace", "follow", "follow_file", "follow_in"]
@@ -35,20 +34,20 @@ def follow(
     snapshot: Snapshot, script: str, cwd: str = "", shell: str | None = None, env: Mapping[str, str] | None = None
 ) -> Trace:
     """Trace a script that `shell` runs in `cwd`. `env` holds the variables whose values are known."""
-    return _as_cloned(snapshot, lambda project: follow_in(project, script, cwd, shell, env))
+    return follow_in(Project(snapshot), script, cwd, shell, env)
 
 
 def follow_file(snapshot: Snapshot, path: str) -> Trace:
     """Trace a file as if it were executed from the root. One that is not code counts whole and leads nowhere."""
-    return _as_cloned(snapshot, lambda project: _trace(project, lambda tracer: tracer.start_file(path)))
+    return _trace(Project(snapshot), lambda tracer: tracer.start_file(path))
 
 
 def follow_in(
     project: Project, script: str, cwd: str = "", shell: str | None = None, env: Mapping[str, str] | None = None
 ) -> Trace:
-    """`follow` for many scripts of one project: files are parsed once, and git is not asked what it ignores."""
+    """`follow` for many scripts of one project, whose files are then parsed once."""
     runner = interpreted(shell.split()) if shell and shell.strip() else None
-    scope = Scope(posixpath.normpath(cwd).removeprefix(".") if cwd in (".", "./") else cwd.strip("/"), env)
+    scope = Scope(relative(cwd), env)
     return _trace(project, lambda tracer: tracer.start(script, scope, runner.language if runner else SHELL, shell))
 
 
@@ -59,37 +58,11 @@ def _trace(project: Project, begin: Callable[[Tracer], None]) -> Trace:
     except RecursionError:
         raise JevError("a script or task is nested too deeply to be reviewed", "flatten it") from None
     found = tracer.findings
-    parts = sorted(found.parts, key=lambda part: (part.path, part.task or "", part.content))
     return Trace(
-        tuple(parts),
+        found.all_parts(),
         tuple(found.commands),
         found.all_traits(),
         frozenset(found.tools),
         tuple(found.missing),
         tuple(found.unknown),
     )
-
-
-def _as_cloned(snapshot: Snapshot, trace: Callable[[Project], Trace]) -> Trace:
-    """An ignored file differs between checkouts, so it is no part of what is approved: trace again without it."""
-    ignored: set[str] = set()
-    while True:
-        found = trace(Project(snapshot, ignored))
-        absent = _absent_from_clone(snapshot, {part.path for part in found.parts}) - ignored
-        if not absent:
-            return found._replace(missing=tuple(path for path in found.missing if path not in ignored))
-        ignored |= absent
-
-
-def _absent_from_clone(snapshot: Snapshot, paths: Collection[str]) -> set[str]:
-    unlisted = set(paths) - _listed(snapshot, paths)
-    if not unlisted:
-        return unlisted
-    # git lists a linked directory, and a submodule, as one entry. Only the link's files are in every checkout.
-    links = _listed(snapshot, {parent for path in unlisted for parent in upwards(posixpath.dirname(path)) if parent})
-    links -= set((snapshot.text(".gitmodules") or "").split())
-    return {path for path in unlisted if links.isdisjoint(upwards(path))}
-
-
-def _listed(snapshot: Snapshot, paths: Collection[str]) -> set[str]:
-    return set(snapshot.list(*(f":(literal){path}" for path in sorted(paths)))) if paths else set()

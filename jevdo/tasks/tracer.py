@@ -12,7 +12,7 @@ from jevdo.shell.flow import MAX_NESTING, Flow
 from jevdo.shell.interpreters import PYTHON, SHELL, SUFFIXES, Program, interpreted, language_of
 from jevdo.shell.launchers import Launch, peel, program
 from jevdo.shell.parse import SPLIT, Command, is_literal, syntax
-from jevdo.shell.scope import Scope, absolute, relative
+from jevdo.shell.scope import Scope, Start, absolute, relative
 from jevdo.shell.traits import HARMLESS, is_publishing_name, traits
 from jevdo.shell.wrappers import fed_commands, inner_scripts
 from jevdo.tasks import languages, locate, runners
@@ -21,12 +21,14 @@ from jevdo.tasks.model import SETTINGS, Task, TaskFile, Use
 from jevdo.tasks.project import MAX_PARSED_BYTES, Project
 
 MAX_VISITS = 16  # Of one file or task: a script that calls itself with ever new arguments ends here.
+LONG_SCRIPT = 6000
 
 
 class Tracer:
     """Files and tasks wait in a queue, so that a long chain of them needs no deep stack."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, shares: bool = True) -> None:
+        self._shares = shares
         self.findings = Findings()
         self._project = project
         self._flow = Flow(self._visit, project.glob)
@@ -139,6 +141,11 @@ class Tracer:
     def _leaf(self, command: Command, scope: Scope) -> None:
         known = traits(command)
         self.findings.judge(command, known, scope)
+        if not is_literal(command.words[0]) and "/" not in command.words[0] and command.words[1:]:
+            # An unknown first word may be a launcher, or nothing.
+            behind = scope.spawn()
+            behind.dormant = True
+            self._queue.append(partial(self._command, command._replace(words=command.words[1:]), behind))
         for path in locate.handed_over(self._project, command.words, scope, known):
             self._count_whole(path, scope)
 
@@ -183,13 +190,16 @@ class Tracer:
         scope.file = path
         scope.variables.pop("0", None)
         scope.pass_arguments(arguments)
-        self._code(text or "", language, scope)
+        if self._shares and text and len(text) > LONG_SCRIPT and language == SHELL:
+            self.findings.merge(self._project.once(_long_script, text, scope.as_seen_by(text)))
+        else:
+            self._code(text or "", language, scope)
 
     def _code(self, text: str, language: str, scope: Scope) -> None:
         if language == SHELL:
             self._inline(text, scope, whole_process=True)
             return
-        reading = languages.read(self._project, text, language, scope)
+        reading = self._project.once(languages.read, text, language, scope.file, scope.cwd or "")
         for path in reading.imports:
             self._queue.append(partial(self._imported, path, language, scope))
         for script in reading.scripts:
@@ -277,3 +287,10 @@ class Tracer:
         for language, text in task.code:
             self._code(text, language, scope.fork())
             self.findings.judge(Command((task.name,), text), frozenset(), scope)
+
+
+def _long_script(project: Project, text: str, start: Start) -> Findings:
+    """Many tasks call the same vendored script in the same way. It is walked once for them all."""
+    tracer = Tracer(project, shares=False)
+    tracer.start(text, start.scope(), SHELL, None)
+    return tracer.findings

@@ -1,7 +1,6 @@
 """The packages of a JavaScript monorepo, and the tools that run one script across them."""
 
 import posixpath
-import re
 from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
 
@@ -21,6 +20,7 @@ def members(project: Project, directory: str, filters: Sequence[str] = ()) -> li
     """The directories of the packages that the filters select; all of them where a filter cannot be told."""
     top = root(project, directory)
     everyone = project.once(_members, top)
+    filters = [text for text in filters if not text.startswith("!")]
     selected = [
         [member for member in (top, *everyone) if _selects(project, text, member, directory)] for text in filters
     ]
@@ -44,10 +44,10 @@ def _members(project: Project, top: str) -> list[str]:
 
 
 def _selects(project: Project, selector: str, member: str, cwd: str) -> bool:
-    if "..." in selector or selector.startswith("!"):
+    if "..." in selector:
         return False
     pattern = as_glob(selector).strip("{}")
-    name = text_of(project.data(posixpath.join(member, "package.json")).get("name"))
+    name = _name(project, member)
     path = relative(pattern, cwd)
     by_path = path is not None and (fnmatchcase(member, path) or member.startswith(f"{path}/"))
     return by_path or fnmatchcase(name, pattern) or fnmatchcase(name.rpartition("/")[2], pattern)
@@ -68,14 +68,17 @@ def orchestrated(
         return []
     top = root(project, cwd)
     pipeline = _pipeline(project, posixpath.join(top, f"{words[0]}.json"))
-    wanted = _with_dependencies(pipeline, names)
-    filters = found.all("--filter -F --scope") if wanted == names else []
-    result = [Use(pipeline, tuple(f"*{name}" for name in wanted), incidental=True)]
-    for directory in members(project, cwd, filters) or [top]:
-        if file := load(project, directory):
-            result.append(Use(file, tuple(wanted), tuple(found.rest)))
-    if (own := load(project, top)) and (at_root := tuple(name for name in wanted if f"//#{name}" in pipeline.tasks)):
-        result.append(Use(own, at_root))
+    starts = members(project, cwd, found.all("--filter -F --scope")) or [top]
+    wanted = [(directory, name.rpartition("#")[2]) for name in names for directory in starts]
+    wanted += [(top, name) for name in names if f"//#{name}" in pipeline.tasks]
+    result = []
+    for directory, script in wanted:
+        steps = [task for task in pipeline.tasks.values() if _applies(project, task.name, top, directory, script)]
+        before = [step for task in steps for need in task.needs for step in _before(project, need, top, directory)]
+        wanted += [step for step in dict.fromkeys(before) if step not in wanted]
+        result.append(Use(pipeline, tuple(task.name for task in steps), incidental=True))
+        if (file := load(project, directory)) and file.find(script):
+            result.append(Use(file, (script,), tuple(found.rest)))
     return result
 
 
@@ -91,15 +94,24 @@ def _pipeline(project: Project, path: str) -> TaskFile:
     )
 
 
-def _with_dependencies(pipeline: TaskFile, names: Sequence[str]) -> list[str]:
-    wanted = [_script(name) for name in names]
-    for name in wanted:
-        for task in pipeline.tasks.values():
-            if _script(task.name) == name:
-                wanted += [need for need in dict.fromkeys(map(_script, task.needs)) if need not in wanted]
-    return wanted
+def _applies(project: Project, task: str, top: str, directory: str, script: str) -> bool:
+    package, _, name = task.rpartition("#")
+    return name == script and package in ("", "//" if directory == top else _name(project, directory))
 
 
-def _script(task: str) -> str:
-    """`^build` and `web#build` are both the script `build`."""
-    return re.sub(r"^\^|.*#", "", task)
+def _before(project: Project, need: str, top: str, directory: str) -> list[tuple[str, str]]:
+    """`^build` is the script of each package that this one depends on; `web#build` is one package's."""
+    package, _, script = need.lstrip("^").rpartition("#")
+    if package:
+        return [(place, script) for place in ([top] if package == "//" else members(project, top, [package]))]
+    return [(place, script) for place in (_dependencies(project, top, directory) if need[:1] == "^" else [directory])]
+
+
+def _dependencies(project: Project, top: str, directory: str) -> list[str]:
+    package = project.data(posixpath.join(directory, "package.json"))
+    names = {name for key in package if key.lower().endswith("dependencies") for name in table(package, key)}
+    return [member for member in project.once(_members, top) if _name(project, member) in names]
+
+
+def _name(project: Project, directory: str) -> str:
+    return text_of(project.data(posixpath.join(directory, "package.json")).get("name"))

@@ -1,0 +1,95 @@
+"""`jev init`."""
+
+from collections.abc import Sequence
+
+import click
+
+from jevdo.cli.session import echo, out_style, session
+from jevdo.dispatch.init import Initialised, initialise
+from jevdo.dispatch.workspace import Workspace
+from jevdo.importers.placing import OFFERED
+from jevdo.library.action import ACTIONS_DIR, Action
+from jevdo.library.links import run_by_hooks
+from jevdo.library.review import read_record, standing
+from jevdo.report.style import count, one_line, visible
+
+
+@click.command("init")
+def command() -> None:
+    """Draft Actions for the tasks that this project already has. Nothing of the project is run.
+
+    On a terminal it goes on to their review and to the git hooks. Run it again to add what is new: it overwrites
+    nothing, and does not bring back what you removed.
+
+    \b
+    Example:
+      jev init
+    """
+    with session() as workspace:
+        found = initialise(workspace)
+        for problem in found.problems:
+            click.echo(visible(f"skipped {problem}"), err=True)
+        echo(_table(found.drafts))
+        echo(_summary(found, workspace))
+        if workspace.caller.person and _review(workspace):
+            _offer_hooks(workspace)
+        elif found.drafts:
+            echo("next: `jev review` approves them, `jev remove NAME` drops one, `jev install` hooks the checks")
+
+
+def _table(drafts: Sequence[Action]) -> str:
+    rows = [(action.name, action.effect, one_line(_what_runs(action))) for action in drafts]
+    return out_style().table(sorted(rows))
+
+
+def _what_runs(action: Action) -> str:
+    places = ", ".join(action.projects) or action.cwd
+    needs = "needs " + ", ".join(need.action for need in action.needs)
+    return (
+        "the workflows' lint steps"
+        if action.ci
+        else ("".join(action.run) or needs) + (f"  (in {places})" if places else "")
+    )
+
+
+def _summary(found: Initialised, workspace: Workspace) -> str:
+    if found.drafts:
+        summary = f"drafted {count(len(found.drafts), 'Action')} in {ACTIONS_DIR}"
+    elif found.declined or workspace.library().names():
+        summary = "nothing new to draft"
+    else:
+        summary = 'found no tasks; save a command with `jev add NAME -d "What it does" -- COMMAND`'
+    return summary + (f"; left out {found.declined} that you removed (see {OFFERED})" if found.declined else "")
+
+
+def _review(workspace: Workspace) -> bool:
+    """Offer the review of every draft. False if the person puts it off."""
+    library = workspace.library()
+    drafts = [action.name for action in library.actions() if not read_record(library.snapshot, action.name)]
+    if not drafts:
+        return True
+    if not click.confirm(f"Review {count(len(drafts), 'draft')} now?", default=True, err=True):
+        return False
+    from jevdo.cli.review import review_on_terminal
+
+    if review_on_terminal(workspace, drafts):
+        echo(f"approved {count(len(drafts), 'Action')}; commit .jev/ to share them")
+    else:
+        echo("`jev review` shows the drafts that are left, and `jev remove NAME` drops one")
+    return True
+
+
+def _offer_hooks(workspace: Workspace) -> None:
+    """Only once everything that a hook would run is approved: until then the hooks would refuse every push."""
+    from jevdo.cli.install import install_git_hooks
+    from jevdo.doors.git_hooks_install import hook_findings
+
+    library = workspace.library()
+    hooked = run_by_hooks(library).values()
+    if not hooked or any(standing(library, action).status != "active" for action in hooked):
+        return
+    if all(runs for _, runs, _ in hook_findings(workspace.repo)):
+        return
+    checks = ", ".join(action.name for action in hooked if action.is_check and (action.run or action.ci))
+    if click.confirm(f"Install the git hooks, which run {checks}?", default=True, err=True):
+        install_git_hooks(workspace)

@@ -1,0 +1,50 @@
+"""`jev init`: draft Actions for the tasks that a project already has. Nothing of the project is executed."""
+
+from typing import NamedTuple
+
+from jevdo.dispatch.workspace import Workspace
+from jevdo.errors import Invalid, JevError, Problem
+from jevdo.git.snapshot import Snapshot
+from jevdo.importers import placing
+from jevdo.importers.drafts import CI_LINT, find_drafts
+from jevdo.library.action import Action
+from jevdo.library.editing import add_draft, render
+from jevdo.library.recording import Recording
+from jevdo.tasks.project import Project
+
+
+class Initialised(NamedTuple):
+    drafts: list[Action]
+    problems: list[Problem]
+    """Task files that could not be read, and tasks that could not be drafted."""
+    declined: int
+    """How many tasks were drafted before and have been removed since."""
+
+
+def initialise(workspace: Workspace) -> Initialised:
+    library = workspace.library()
+    # As review will see it: a task in an ignored file is in no other checkout.
+    view = Recording(library.snapshot)
+    earlier = placing.offered(library.snapshot)
+    drafts, problems = find_drafts(Project(view), CI_LINT in earlier or _has_ci_lint(library.snapshot))
+    written, done = [], set(placing.counterparts(drafts, library))
+    for draft, name, keys in placing.place(drafts, library):
+        try:
+            written.append(add_draft(library, name, render(keys)))
+            done.add(draft.key)
+        except Invalid as error:
+            file, _, task = draft.key.partition("#")
+            problems += [Problem(file, None, f"`{task}`: {problem.message}") for problem in error.problems]
+    placing.remember(library.snapshot, done)
+    return Initialised(written, problems, sum(draft.key in earlier - done for draft in drafts))
+
+
+def _has_ci_lint(snapshot: Snapshot) -> bool:
+    if not snapshot.children(".github/workflows"):
+        return False
+    from jevdo.ci.planning import plan_lint
+
+    try:
+        return bool(plan_lint(snapshot).checks)
+    except JevError:
+        return False
