@@ -21,7 +21,7 @@ from jevdo.masking import Masker
 ATTEMPTS = 3
 MAX_REPLY_BYTES = 4 * 1024 * 1024
 
-_BACKOFF = tenacity.wait_exponential_jitter(0.375, 5, jitter=0.125)
+_BACKOFF = tenacity.wait_exponential(0.375) + tenacity.wait_random(0, 0.125)
 _POLL_SECONDS = 0.05
 
 

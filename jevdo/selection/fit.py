@@ -102,6 +102,8 @@ def _with_light_verb_resolved(words: Sequence[Word]) -> list[Word]:
         verb = word("start")
     elif len(meant) > 1 and meant[0].text == "make" and "migrate" in meant[1].senses:
         verb = word("create")
+    elif len(meant) > 1 and meant[0].text == "cut" and "release" in meant[-1].senses:
+        verb = word("run")
     else:
         return list(words)
     return [verb._replace(start=part.start, end=part.end) if part is meant[0] else part for part in words]

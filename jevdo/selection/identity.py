@@ -8,6 +8,8 @@ from jevdo.selection.words import LOOSE, SAME, SYNONYM, Word, is_character, mean
 _CHECKING = {"test", "lint", "typecheck", "audit", "bench", "format"}
 _REPORTING = {"show", "list", "diff", "measure"}
 _LANGUAGES = {"rust", "java", "ruby", "php", "elixir", "go", "typescript"}
+_SHIPPING = {"deploy", "release", "publish", "rollback"}
+"""Operations that are asked for without an object: "cut a release", 上线."""
 _ASSUMED = {"development", "local"}
 
 
@@ -89,35 +91,42 @@ class Said:
 
     def _leaves_no_doubt(self, profile: Profile) -> bool:
         """An irreversible Action is named, or described by its verb and its subject, in words that mean just that."""
-        names = [
-            [part for part in _words(name) if "vague things" not in part.kinds or part.is_operation]
-            for name in profile.names
-        ]
-        verbs = [verb for verb in _words(profile.verbs) if not verb.is_mild] or _words(profile.verbs)
-        decisive = [verb for verb in verbs if "operations" in verb.kinds][-1:] or verbs[-1:]
+        names = [_essential(_words(name), keep="vague words") for name in profile.names]
+        verbs = [verb for verb in _words(profile.verbs) if "operations" in verb.kinds] or _words(profile.verbs)[-1:]
         own = [part for part in names[0] if part.is_operation]
-        steps = [verb for verb in _words(profile.verbs) if not any(verb.likeness(part) for part in (*own, *decisive))]
         subject = bool(profile.subject) and self._has(word(profile.subject), SYNONYM)
-        # To "build the release" is not to ask for "Build and publish the release".
-        if any(step.likeness(part) for step in steps for part in self._words) and not all(map(self._has, decisive)):
+        if self._stops_short(profile, own, verbs[-1:]):
             return False
         if self._spare and profile.subject and not (subject or self._particular):
             return False
-
-        operations = [*own, *decisive]
+        operations = [*own, *verbs[-1:]]
         asked = any(map(self._has, operations))
         if any(name and all(self._has(part, SAME) for part in name) for name in names):
             everyday = any(part.is_mild for part in own) and not self._particular
             return not everyday and (asked or not verbs or not any(part.senses for part in names[0]))
         if any(name and all(map(self._has, name)) for name in (*names, _essential(_words(profile.summary)))):
-            whole = (
-                subject or not profile.subject or self._has_values or any(self._has(part, SAME) for part in operations)
-            )
-            exact = any(self._has(part, SAME if len(self._words) == 1 else SYNONYM) for part in operations)
+            literal = any(self._has(part, SAME) for part in operations)
+            meant = [part for part in operations if self._has(part, SYNONYM)]
+            exact = literal or any(len(self._words) > 1 or _SHIPPING.intersection(part.senses) for part in meant)
+            whole = subject or not profile.subject or self._has_values or literal or len(self._words) == 1
             return asked and whole and (self._particular or exact)
-        narrowing = [part for part in names[0] if "operations" not in part.kinds and not self._has(part)]
+        return self._describes(profile, names[0], verbs, subject)
+
+    def _stops_short(self, profile: Profile, own: list[Word], last: list[Word]) -> bool:
+        """To "build the release" is not to ask for "Build and publish the release"."""
+        steps = [verb for verb in _words(profile.verbs) if all(verb.likeness(one) < SYNONYM for one in (*own, *last))]
+        early = any(step.likeness(part) >= SYNONYM for step in steps for part in self._words)
+        return early and not all(self._has(verb, SYNONYM) for verb in last)
+
+    def _describes(self, profile: Profile, name: list[Word], verbs: list[Word], subject: bool) -> bool:
+        narrowing = [part for part in name if "operations" not in part.kinds and not self._has(part)]
         if self._stated > 2:
             narrowing = [part for part in narrowing if part.kinds & {"places", "activities"}]
+        if not profile.subject:
+            # "Publish the package" will do; "push the code" is what people say of git.
+            plain = self._particular or not any("push" in verb.senses for verb in verbs)
+            arrives = not profile.destination or self._has(meaning(profile.destination))
+            subject = len(self._words) > 1 and not self._spare and plain and arrives
         return bool(verbs) and subject and not narrowing and all(self._has(verb, SYNONYM) for verb in verbs)
 
 
@@ -125,8 +134,9 @@ def _words(texts: Iterable[str]) -> list[Word]:
     return [word(text) for text in texts]
 
 
-def _essential(name: list[Word]) -> list[Word]:
-    return [part for part in name if not part.is_vague or part.is_operation] or name
+def _essential(name: list[Word], keep: str = "") -> list[Word]:
+    """A name without its vague words, but for those of one kind."""
+    return [part for part in name if not part.is_vague or part.is_operation or keep in part.kinds] or name
 
 
 def _is_assumed(part: Word) -> bool:

@@ -35,7 +35,8 @@ class Lexicon:
         if word in self.entries:
             return word
         if word.endswith("s"):
-            for singular in (word[:-1], word.removesuffix("es"), word.removesuffix("ies") + "y"):
+            hissing = word.endswith(("ses", "xes", "ches", "shes"))
+            for singular in (word[:-1], word[:-2] if hissing else "", word.removesuffix("ies") + "y"):
                 if len(singular) > 2 and singular in self.entries:
                     return singular
         stem: str = self._stemmer.stemWord(word)

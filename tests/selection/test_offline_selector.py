@@ -1,0 +1,181 @@
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from shop import ACTIONS, catalogue_of, said
+from support import PROJECT
+
+from jevdo.selection.lexicon import lexicon
+from jevdo.selection.offline import select
+
+SHOP = catalogue_of(ACTIONS)
+
+
+@pytest.mark.parametrize(
+    ("request_", "plan"),
+    [
+        ("please run the unit tests", "test"),
+        ("Could you run the browser tests?", "test-e2e"),
+        ("eslint with --fix", "lint-fix"),
+        ("spin everything up", "start"),
+        ("shut it all down", "stop"),
+        ("build the documentation", "docs"),
+        ("帮我跑一下单测", "test"),
+        ("把容器都停掉", "stop"),
+        ("run the migartions", "migrate"),
+        ("ship it to prod", "deploy env=production"),
+        ("部署到预发环境", "deploy env=staging"),
+        ("bump the version", "bump"),
+        ("bump the minor version", "bump part=minor"),
+        ("lint the api", "lint[api]"),
+        ("lint the api and the web", "lint[api], lint[web]"),
+        ("migrate, then run the tests && build", "migrate, test, build"),
+        ("build after running the tests", "test, build"),
+        ("run the tests before deploying to staging", "test, deploy env=staging"),
+        ("build, but migrate first", "migrate, build"),
+        ("先迁移数据库，再跑测试", "migrate, test"),
+        ("构建之前先跑测试", "test, build"),
+        ("publish the package", "release"),
+        ("copy the production database to staging", "copy-db"),
+        ("don't deploy, just run the tests", "test"),
+        ("run the tests but skip e2e", "test"),
+        ("deploy to staging, not production", "deploy env=staging"),
+        ("只构建不发布", "build"),
+        ("the docs are stale, rebuild them", "docs"),
+        ("run the tests to make sure nothing broke", "test"),
+        ("Time for a new number?", "bump"),
+    ],
+)
+def test_a_request_that_an_action_covers_is_planned(request_, plan):
+    assert said(select(request_, SHOP, {}).picks) == plan
+
+
+@pytest.mark.parametrize(
+    "request_",
+    [
+        "delete the test database",
+        "run the load tests",
+        "start the test server",
+        "roll back the release",
+        "unpublish the package",
+        "deploy the docs",
+        "deploy to qa",
+        "deploy the product",
+        "deploy to staging or production",
+        "build the release",
+        "copy the staging database to production",
+        "the production database",
+        "create a migration",
+        "show the migrations",
+        "restart the containers",
+        "run the tests and order a pizza",
+        "build the docs and publish them",
+        "stop the containers after the release",
+        "build without the cache",
+        "deploy to staging without running the tests",
+        "deploy to staging, actually don't",
+        "don't lint, test or build",
+        "skip the lint and release",
+        "文档不要发布",
+        "what does release do",
+        "did the tests pass",
+        "deploy to production?",
+        "测试跑了吗",
+        "I deployed to staging",
+        "the build is broken",
+        "make the tests pass",
+        "fix the failing test",
+        "写几个单元测试",
+        "please",
+        "?!",
+    ],
+)
+def test_anything_else_is_declined_with_three_suggestions(request_):
+    selection = select(request_, SHOP, {})
+    assert (said(selection.picks), len(selection.suggestions)) == ("", 3)
+    assert selection.reason
+
+
+def test_a_missing_value_is_asked_for_and_a_typed_one_is_enough():
+    declined = select("deploy this commit", SHOP, {})
+    assert (declined.picks, declined.suggestions[0]) == ((), "deploy")
+    assert "-p env=VALUE" in declined.reason
+    assert said(select("deploy this commit", SHOP, {"env": "staging"}).picks) == "deploy env=staging"
+    assert select("deploy to production", SHOP, {"env": "staging"}).picks == ()
+
+
+def test_a_value_that_looks_like_filler_is_not_replaced_by_the_default():
+    region = {"region": {"choices": ["eu", "us"], "default": "eu"}}
+    library = catalogue_of({"deploy": {"description": "Deploy", "effect": "irreversible", "params": region}})
+    assert said(select("deploy to us", library, {}).picks) == "deploy region=us"
+
+
+def test_two_actions_that_fit_equally_are_both_suggested():
+    library = catalogue_of(
+        {f"test-{side}": {"description": f"Test the {side}", "effect": "check"} for side in ("api", "web")}
+    )
+    selection = select("run the tests", library, {})
+    assert (selection.picks, selection.suggestions) == ((), ("test-api", "test-web"))
+
+
+def test_a_verb_is_not_taken_from_a_noun_or_a_tool():
+    library = catalogue_of(
+        {
+            "db-restore": {"description": "用最近的备份恢复数据库", "effect": "irreversible"},
+            "install": {"description": "Run `poetry install`"},
+            "migrate-fresh": {"description": "Drop all tables and re-run every migration", "effect": "irreversible"},
+        }
+    )
+    assert [select(text, library, {}).picks for text in ("备份数据库", "install poetry", "run migrations")] == [()] * 3
+
+
+def test_without_its_own_action_no_request_falls_to_an_irreversible_neighbour():
+    cases = json.loads((PROJECT / "benchmarks/cases/requests.json").read_text())
+    for library in cases["libraries"]:
+        actions = {
+            action["name"]: action | {"params": {k: {"choices": v} for k, v in action.get("params", {}).items()}}
+            for action in library["actions"]
+        }
+        for name in actions:
+            rest = catalogue_of({other: data for other, data in actions.items() if other != name})
+            for case in library["cases"]:
+                if case["expect"] == [name]:
+                    picks = select(case["request"], rest, {}).picks
+                    assert all(rest[pick.action].effect != "irreversible" for pick in picks), case
+
+
+def test_parts_keep_the_order_and_the_words_of_a_partly_covered_request():
+    selection = select("start the containers, fix the paging bug, then test and build", SHOP, {})
+    parts = [(part.text, said(part.picks), part.fix) for part in selection.parts]
+    assert selection.picks == ()
+    assert parts == [
+        ("start the containers", "start", False),
+        ("fix the paging bug", "", True),
+        ("test", "test", False),
+        ("build", "build", False),
+    ]
+    assert [part.recheck for part in select("run the tests, fix them, confirm", SHOP, {}).parts] == [False, False, True]
+
+
+def test_every_meaning_that_the_vocabulary_mentions_is_defined():
+    known = lexicon()
+    mentioned = {name for table in (known.implications, known.hints) for names in table.values() for name in names}
+    mentioned |= {mention[1:] for mention in known.implications if mention.startswith("@")}
+    assert mentioned - known.kinds.keys() == set()
+
+
+FRAGMENTS = st.sampled_from([*sorted(lexicon().roles), *ACTIONS, "run", "up", "staging", "测试", ",", "?", "&", "."])
+
+
+@settings(max_examples=400)
+@given(st.lists(FRAGMENTS | st.text(max_size=6), max_size=8).map(" ".join))
+def test_any_text_is_answered_and_nothing_runs_that_is_wholly_forbidden(text):
+    assert {*select(text, SHOP, {}).suggestions} <= {*ACTIONS}
+    assert all(pick.action != "release" for pick in select(f"do not release; {text}", SHOP, {}).picks)
+
+
+@settings(max_examples=150)
+@given(st.lists(FRAGMENTS | st.text(max_size=6), min_size=1, max_size=6).map(" ".join))
+def test_any_description_can_be_indexed(text):
+    assert catalogue_of({"a": {"description": text, "run": text, "aliases": [text]}}).names == ["a"]
