@@ -7,6 +7,7 @@ from typing import NamedTuple
 class JevError(Exception):
     """Bad usage or bad input."""
 
+    outcome = "invalid"
     exit_code = 2
 
     def __init__(self, message: str, hint: str | None = None) -> None:
@@ -21,12 +22,14 @@ class JevError(Exception):
 class Refused(JevError):
     """The request is understood, but it needs a review or a confirmation."""
 
+    outcome = "refused"
     exit_code = 4
 
 
 class Unverifiable(JevError):
     """Something that a verdict depends on could not be established."""
 
+    outcome = "unverified"
     exit_code = 5
 
 

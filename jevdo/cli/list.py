@@ -1,24 +1,40 @@
 """`jev list`."""
 
+import json
+
 import click
 
 from jevdo.cli.session import echo, echo_json, json_option, out_style, session
 from jevdo.dispatch.check import entries
-from jevdo.report.documents import entries_document
+from jevdo.report.documents import entries_document, matrix_document
 from jevdo.report.library import entries_table
 
 
 @click.command("list")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["table", "json", "github-matrix"]),
+    default="table",
+    help="github-matrix: one job for each check and project, as one line of JSON.",
+)
 @json_option
-def command(as_json: bool) -> None:
+def command(form: str, as_json: bool) -> None:
     """List the Actions, with their effect and their status.
 
     \b
     Examples:
       jev list
       jev list --json
+      jev list --format github-matrix
     """
+    as_json = as_json or form == "json"
     with session(as_json) as workspace:
+        if form == "github-matrix":
+            from jevdo.dispatch.matrix import fan_out
+
+            echo(json.dumps(matrix_document(fan_out(workspace.library(), workspace.caller.events.note))))
+            return
         found = entries(workspace.library())
         if as_json:
             echo_json(entries_document(found))

@@ -28,7 +28,7 @@ class Difference(NamedTuple):
 
     name: str
     kind: str
-    """added, changed or removed."""
+    """added, changed or removed; or unchanged, when only its approval is new."""
     status: str
     how: str
     """For an active one: reviewed or tried."""
@@ -103,13 +103,16 @@ def _slashes(path: str) -> Iterator[int]:
 
 
 def _differences(library: Library, found: Sequence[Entry], base: str) -> Iterator[Difference]:
-    from jevdo.library.changes import between
+    from jevdo.library.changes import between, since_approval
 
     repo = library.snapshot.repo
     before = library.at(Tree.of_commit(repo, repo.fork_point(repo.require_commit(base))))
     now = {one.name: one for one in found}
     for name in sorted({*before.names(), *now}):
         one = now.get(name, Entry(name, "removed", "", None))
+        how = one.reason if one.status == "active" else ""
         if one.status != "invalid" and (changes := between(before, library, name)):
             kind = "removed" if name not in now else "changed" if before.has(name) else "added"
-            yield Difference(name, kind, one.status, one.reason if one.status == "active" else "", changes)
+            yield Difference(name, kind, one.status, how, changes)
+        elif how and (then := entry(before, name)).action and then.status != "active":
+            yield Difference(name, "unchanged", one.status, how, since_approval(before, then.action))

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from jevdo.dispatch.result import Result
 from jevdo.errors import Invalid, JevError
 from jevdo.receipts.receipt import Receipt
+from jevdo.running.plan import Step
 
 if TYPE_CHECKING:
     from jevdo.dispatch.check import Checkup, Entry
@@ -43,9 +44,8 @@ def result_document(result: Result) -> Document:
 
 
 def error_document(error: JevError) -> Document:
-    outcome = {4: "refused", 5: "unverified"}.get(error.exit_code, "invalid")
     problems = [problem._asdict() for problem in error.problems] if isinstance(error, Invalid) else []
-    return result_document(Result(outcome, reason=str(error))) | {"problems": problems}
+    return result_document(Result(error.outcome, reason=str(error))) | {"problems": problems}
 
 
 def entry_document(entry: "Entry") -> Document:
@@ -68,6 +68,20 @@ def entry_document(entry: "Entry") -> Document:
 
 def entries_document(entries: Sequence["Entry"]) -> Document:
     return {"actions": [entry_document(entry) for entry in entries]}
+
+
+def matrix_document(steps: Sequence[Step]) -> Document:
+    """For `strategy.matrix`. The fields but `name` are in the form that the GitHub Action's inputs take."""
+    jobs = [
+        {
+            "name": step.label,
+            "action": step.action.name,
+            "project": step.action.project or "",
+            "params": "\n".join(f"{name}={value}" for name, value in step.params.items()),
+        }
+        for step in steps
+    ]
+    return {"include": jobs}
 
 
 def checkup_document(checkup: "Checkup") -> Document:

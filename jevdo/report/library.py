@@ -5,12 +5,14 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from jevdo.dispatch.check import Checkup, Entry
+from jevdo.dispatch.check import Checkup, Difference, Entry
 from jevdo.report.style import Style, count, one_line, visible
 
 if TYPE_CHECKING:
     from jevdo.dispatch.inspect import Description
     from jevdo.library.changes import Change
+
+LOST_TEXT = "the approved text is no longer in git; this is the current text, whole"
 
 
 def entries_table(style: Style, entries: Sequence[Entry]) -> str:
@@ -22,13 +24,17 @@ def entries_table(style: Style, entries: Sequence[Entry]) -> str:
     return style.table(rows, statuses=[1, 2])
 
 
+def difference_state(difference: Difference) -> str:
+    if not difference.how:
+        return difference.kind if difference.kind == "removed" else f"{difference.kind}, {difference.status}"
+    return f"{difference.kind}, approved{' again' if difference.kind == 'changed' else ''} ({difference.how})"
+
+
 def checkup_text(style: Style, checkup: Checkup) -> str:
     sections = []
     shown: dict[str, str] = {}
     for difference in checkup.differences:
-        state = f"approved again ({difference.how})" if difference.how else difference.status
-        state = f"approved ({difference.how})" if difference.how and difference.kind == "added" else state
-        title = f"{difference.name}: {difference.kind}" + (f", {state}" if state != "removed" else "")
+        title = f"{difference.name}: {difference_state(difference)}"
         sections += [
             style.paint(visible(title), "bold"),
             changes_text(style, difference.name, difference.changes, shown),
@@ -57,7 +63,7 @@ def changes_text(style: Style, name: str, changes: Sequence["Change"], shown: di
         if first != name:
             sections.append(f"{heading}  (shown above, under {first})")
             continue
-        notice = "  (the approved text is no longer in git; this is the current text, whole)" if lost else ""
+        notice = f"  ({LOST_TEXT})" if lost else ""
         sections += [style.paint(heading, "bold") + notice, style.patch(patch.text)]
     return "\n".join(sections)
 

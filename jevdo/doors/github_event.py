@@ -1,0 +1,39 @@
+"""The commit that a pull request is compared with."""
+
+import json
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from jevdo.git.remote import fetch_commit, is_shallow, parents
+from jevdo.git.repo import GitError, Repo
+
+
+class Base(NamedTuple):
+    commit: str | None = None
+    warning: str = ""
+
+
+def find_base(repo: Repo, env: Mapping[str, str]) -> Base:
+    """Fetched if the clone lacks it. Other events than a pull request or a merge queue have none."""
+    if not env.get("GITHUB_EVENT_PATH") or not (head := repo.commit("HEAD")):
+        return Base()
+    with open(env["GITHUB_EVENT_PATH"], "rb") as file:
+        event = json.load(file)
+    if "merge_group" in event:
+        commit, contained = event["merge_group"]["base_sha"], True
+    elif pull := event.get("pull_request"):
+        # GitHub's test merge may be onto a newer commit of the branch than the event names.
+        merged = parents(repo, head)
+        contained = merged[1:] == [pull["head"]["sha"]]
+        commit = merged[0] if contained else pull["base"]["sha"]
+    else:
+        return Base()
+
+    try:
+        fetch_commit(repo, commit)
+    except GitError as error:
+        hint = "give actions/checkout `fetch-depth: 0`"
+        return Base(None, f"Changed Actions are not shown, because the base was not fetched; {hint}. {error.message}")
+    if contained or commit == head or not is_shallow(repo):
+        return Base(commit)
+    return Base(commit, "This shallow clone is compared with the base branch's tip, so its newer changes may show too.")

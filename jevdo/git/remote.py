@@ -1,0 +1,21 @@
+"""Reaching past the edge of a shallow clone."""
+
+from jevdo.git.repo import Repo
+
+
+def parents(repo: Repo, commit: str) -> list[str]:
+    """From the commit's own text, because `rev-parse` hides the parents that a shallow clone lacks."""
+    header = repo.text("cat-file", "commit", commit).partition("\n\n")[0]
+    return [line.removeprefix("parent ") for line in header.split("\n") if line.startswith("parent ")]
+
+
+def is_shallow(repo: Repo) -> bool:
+    return repo.text("rev-parse", "--is-shallow-repository") == "true"
+
+
+def fetch_commit(repo: Repo, commit: str) -> None:
+    """Get a commit from `origin` unless it is here. No ref moves, and a full clone stays full."""
+    if not repo.commit(commit):
+        quietly = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc")
+        depth = ["--depth=1"] if is_shallow(repo) else []
+        repo.run("fetch", *quietly, *depth, "--end-of-options", "origin", commit, env={"GIT_TERMINAL_PROMPT": "0"})
