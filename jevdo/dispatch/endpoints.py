@@ -22,9 +22,9 @@ def probe_endpoints(caller: Caller) -> list[Probe]:
 
 
 def _probe(role: str, endpoint: Endpoint, caller: Caller) -> Probe:
-    from jevdo.clients import consult
     from jevdo.clients.errors import ModelError
     from jevdo.clients.questions import noul
+    from jevdo.dispatch import consult
 
     place = Masker(caller.env).secrets(f"{endpoint.url} ({endpoint.protocol})")
     try:

@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from jevdo.caller import Caller
-from jevdo.clients import consult
 from jevdo.clients.errors import ModelError
 from jevdo.clients.questions import choice
 from jevdo.config import Endpoint
+from jevdo.dispatch import consult
 from jevdo.dispatch.judge import record
 from jevdo.dispatch.permission import Vetoed
 from jevdo.dispatch.workspace import Workspace

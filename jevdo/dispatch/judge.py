@@ -5,10 +5,10 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from jevdo.caller import Caller
-from jevdo.clients import consult
 from jevdo.clients.errors import ModelError
 from jevdo.clients.questions import Answers, noul
 from jevdo.config import Endpoint, settings
+from jevdo.dispatch import consult
 from jevdo.dispatch.workspace import Workspace
 from jevdo.masking import MASK, Masker
 from jevdo.receipts.receipt import FAILED, PASSED, UNVERIFIED, Receipt, Verdict, overall

@@ -1,15 +1,13 @@
 """A library indexed for selection. It is built once per library and kept in the store."""
 
 import json
-import os
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
 from typing import Any
 
-from jevdo.files import code_stamp, sha256
-from jevdo.git.worktree import WorkTree
-from jevdo.library.action import ACTIONS_DIR, Action
+from jevdo.files import code_stamp
+from jevdo.library.action import Action
 from jevdo.library.library import Library
 from jevdo.library.params import candidates
 from jevdo.selection.lexicon import lexicon
@@ -44,7 +42,7 @@ class Catalogue:
         def lister(action: str, param: str) -> list[str]:
             return candidates(library.get(action).params[param], library.snapshot)
 
-        root, stamp = library.snapshot.repo.root, _stamp(library)
+        root, stamp = library.snapshot.repo.root, f"{library.digest} {lexicon().version} {code_stamp()}"
         index = store.get("catalogue", root)
         if index is None or index["stamp"] != stamp:
             index = _build(library.actions()) | {"stamp": stamp, "digest": library.digest}
@@ -96,16 +94,6 @@ class Catalogue:
                 if weight * strength > found.get(name, 0):
                     found[name] = weight * strength
         return found
-
-
-def _stamp(library: Library) -> str:
-    """Changes with any Action file, the vocabulary or jev itself. In the working tree no file is read for it."""
-    if not isinstance(library.snapshot, WorkTree):
-        return f"{lexicon().version} {code_stamp()} {library.digest}"
-    folder = os.path.join(library.snapshot.repo.root, ACTIONS_DIR)
-    files = [entry for entry in os.scandir(folder) if entry.is_file()] if os.path.isdir(folder) else []
-    states = [f"{entry.name} {(stat := entry.stat()).st_ctime_ns} {stat.st_size} {stat.st_ino}" for entry in files]
-    return f"{lexicon().version} {code_stamp()} {sha256(os.fsencode('/'.join(states)))}"
 
 
 def _build(actions: Iterable[Action]) -> dict[str, Any]:

@@ -126,9 +126,7 @@ def _verb(words: list[Word]) -> Word | None:
 def _optional(meant: list[Word], verb: Word | None) -> list[Word]:
     """The words that an Action need not account for: vague ones, unless their place gives them a point."""
     # "the test server"
-    pointed = [
-        two for one, two in pairwise(meant) if one.is_operation and one is not verb and _RUNNABLE & {*two.senses}
-    ]
+    pointed = [two for one, two in pairwise(meant) if one.is_operation and one is not verb and _RUNNABLE & two.senses]
     # "migrate fresh", "delete the project"
     is_object = verb is not None and not _TOOL_VERBS.isdisjoint(verb.senses) and "vague things" in meant[-1].kinds
     pointed += [part for part in meant[1:][-1:] if part.text == "fresh" or is_object]

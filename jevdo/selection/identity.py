@@ -1,6 +1,7 @@
 """Whether a clause says what an Action is. "The database" is covered by `reset-db`, but does not ask for it."""
 
 from collections.abc import Iterable
+from functools import cache
 
 from jevdo.selection.profiles import Profile
 from jevdo.selection.words import LOOSE, SAME, SYNONYM, Word, is_character, meaning, word
@@ -19,7 +20,7 @@ class Said:
     def __init__(self, words: list[Word], stated: list[Word], spare: list[Word], has_values: bool) -> None:
         """`stated`: those that it uses rather than implies. `spare`: the vague words that it does not account for."""
         self._words = words
-        self._implied = [part for said in words for part in _implications(said)]
+        self._with_implied = [*words, *(part for said in words for part in _implications(said))]
         self._spare = {sense for part in spare if "vague things" in part.kinds for sense in part.senses}
         self._has_values = has_values
         self._particular = has_values or any(not part.is_operation and not part.is_vague for part in stated)
@@ -45,14 +46,8 @@ class Said:
         return min(sum(map(cost, _words(name))) for name in profile.names)
 
     def _has(self, wanted: Word, least: float | None = None) -> bool:
-        # A tool's name stands for what the tool is for: `brakeman` for security.
-        purposes = [meaning(name) for name in wanted.implied()[:1] if not wanted.senses]
-        forms = [
-            wanted,
-            *(purpose for purpose in purposes if not purpose.is_mild and purpose.text[1:] not in _LANGUAGES),
-        ]
-        said = (*self._words, *self._implied)
-        return any(part.likeness(form) >= (least or self._least) for part in said for form in forms)
+        least = least or self._least
+        return any(part.likeness(form) >= least for form in _forms(wanted) for part in self._with_implied)
 
     def _asks_for(self, operation: Word) -> bool:
         return self._has(operation) or (operation.is_mild and not self._has_operation)
@@ -141,6 +136,13 @@ def _essential(name: list[Word], keep: str = "") -> list[Word]:
 
 def _is_assumed(part: Word) -> bool:
     return not _ASSUMED.isdisjoint(part.senses)
+
+
+@cache
+def _forms(wanted: Word) -> list[Word]:
+    """A tool's name stands for what the tool is for: `brakeman` for security."""
+    purposes = [meaning(name) for name in wanted.implied()[:1] if not wanted.senses and name not in _LANGUAGES]
+    return [wanted, *(purpose for purpose in purposes if not purpose.is_mild)]
 
 
 def _implications(said: Word) -> list[Word]:

@@ -64,7 +64,7 @@ def command_verbs(command: str) -> list[Word]:
 
 def _starts_the_app(action: Action, verbs: list[Word]) -> bool:
     return action.name in _STARTERS and all(
-        verb.is_mild or {"preview", "watch", "reload"} & {*verb.senses} for verb in verbs
+        verb.is_mild or {"preview", "watch", "reload"} & verb.senses for verb in verbs
     )
 
 

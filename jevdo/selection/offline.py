@@ -79,6 +79,9 @@ class Offline:
         words = clause.words + [part for remark in self._scene for part in remark.words if "places" in part.kinds]
         meant = content(clause.words)
         lone_verb = len(meant) == 1 and (meant[0].is_operation or clause.has("it"))
+        if at and _is_bare_fix(meant):
+            yield words + [part for part in content(self._asked[at - 1].words) if not (part.is_vague or part.is_mild)]
+            return
         if at and (verb := self._borrowed_verb(at)):
             yield [verb, *words]
             if clause.joint == "and" and not verb.is_mild:
@@ -147,6 +150,13 @@ def _is_aside(clause: Clause, clauses: list[Clause]) -> bool:
     at = clauses.index(clause)
     follows = at > 0 and clause.joint == "and" and _is_aside(clauses[at - 1], clauses)
     return clause.mood == "remark" and (clause.joint == "because" or follows)
+
+
+def _is_bare_fix(meant: list[Word]) -> bool:
+    """In "run the tests and fix any errors" the errors are the tests', whatever an Action called `fix` mends."""
+    return any("fix" in part.senses for part in meant) and all(
+        part.is_vague or part.senses & {"fix", "problem"} for part in meant
+    )
 
 
 def _is_verb(part: Word) -> bool:

@@ -9,7 +9,7 @@ from jevdo.selection.words import BREAKS, Word, is_han, meaning, word
 def destination(words: list[Word]) -> str:
     """The meaning of the place that follows "to", if one does."""
     kept = [part for part in words if part.role != "the"]
-    return next((to.senses[0] for mark, to in pairwise(kept) if mark.role == "to" and "places" in to.kinds), "")
+    return next((min(to.senses) for mark, to in pairwise(kept) if mark.role == "to" and "places" in to.kinds), "")
 
 
 def chinese_verb(clause: list[Word]) -> Word | None:
@@ -51,7 +51,7 @@ def subject_of(prose: list[Word], verbs: list[Word]) -> str:
             break
         if part.role in ("in", "to") and part.text != "of":
             return ""
-        if not (part.role or part.is_vague or part in verbs or {"development", "local"} & set(part.senses)):
+        if not (part.role or part.is_vague or part in verbs or {"development", "local"} & part.senses):
             subject = part.text
     return subject
 

@@ -25,7 +25,7 @@ def bind(words: Sequence[Word], profile: Profile, catalogue: Catalogue, given: M
     """None when the words could fill a slot in two ways, or contradict what the caller typed."""
     values: dict[str, str] = {}
     used: list[Word] = []
-    naming = _naming(words, profile)
+    naming = _naming(words, profile) if profile.slots else []
     for slot in profile.slots:
         offered = catalogue.values(profile.name, slot) or ([given[slot.name]] if slot.name in given else [])
         found = _spelled(words, offered, slot.source == "files")

@@ -25,8 +25,8 @@ class Word(NamedTuple):
     text: str
     root: str
     role: str  # from grammar.txt; empty for a word that carries meaning
-    senses: tuple[str, ...]
-    loose: tuple[str, ...]
+    senses: frozenset[str]
+    loose: frozenset[str]
     kinds: frozenset[str]
     start: int = 0
     end: int = 0
@@ -56,15 +56,14 @@ class Word(NamedTuple):
     def likeness(self, other: "Word") -> float:
         if self.root == other.root:
             return SAME
-        if any(sense in other.senses for sense in self.senses):
+        if not self.senses.isdisjoint(other.senses):
             return SYNONYM
-        near = any(sense in other.loose for sense in self.senses) or any(sense in other.senses for sense in self.loose)
-        return LOOSE if near else 0.0
+        return 0.0 if self.senses.isdisjoint(other.loose) and self.loose.isdisjoint(other.senses) else LOOSE
 
     def implied(self) -> list[str]:
         """The meanings that follow from this word: `pytest` and `e2e` both imply `test`."""
         table = lexicon().implications
-        mentions = (self.text, *(f"@{sense}" for sense in self.senses))
+        mentions = (self.text, *(f"@{sense}" for sense in sorted(self.senses)))
         return [meaning for mention in mentions for meaning in table.get(mention, ())]
 
 
@@ -106,9 +105,9 @@ def tokens(text: str) -> list[Word]:
 def word(text: str) -> Word:
     known = lexicon()
     if text[0] == "@":
-        return Word(text, text, "", (text[1:],), (), frozenset({known.kinds[text[1:]]}))
+        return Word(text, text, "", frozenset({text[1:]}), frozenset(), frozenset({known.kinds[text[1:]]}))
     root = text if " " in text else known.root(text)
-    senses, loose = known.senses.get(root, ()), known.loose.get(root, ())
+    senses, loose = frozenset(known.senses.get(root, ())), frozenset(known.loose.get(root, ()))
     role = _MARKS.get(text) or ("not" if text.endswith("n't") else known.roles.get(text if senses else root, ""))
     kinds = frozenset(known.kinds[sense] for sense in senses)
     return Word(text, root, "" if role == "plain" else role, senses, loose, kinds)

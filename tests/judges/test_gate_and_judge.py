@@ -5,8 +5,7 @@ import pytest
 from loopback_jev import LoopbackJev
 from support import JEV, PROJECT
 
-from jevdo.clients import consult
-from jevdo.dispatch import gate, judge
+from jevdo.dispatch import consult, gate, judge
 from jevdo.dispatch.do import Request, do
 from jevdo.dispatch.workspace import Workspace
 from jevdo.receipts.receipt import Receipt

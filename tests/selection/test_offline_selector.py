@@ -41,6 +41,8 @@ SHOP = catalogue_of(ACTIONS)
         ("don't deploy, just run the tests", "test"),
         ("run the tests but skip e2e", "test"),
         ("deploy to staging, not production", "deploy env=staging"),
+        ("test and build, don't save this", "test, build"),
+        ("run eslint --fix, then migrate", "lint-fix, migrate"),
         ("只构建不发布", "build"),
         ("the docs are stale, rebuild them", "docs"),
         ("run the tests to make sure nothing broke", "test"),
@@ -128,6 +130,13 @@ def test_a_verb_is_not_taken_from_a_noun_or_a_tool():
         }
     )
     assert [select(text, library, {}).picks for text in ("备份数据库", "install poetry", "run migrations")] == [()] * 3
+
+
+def test_a_fix_is_about_what_came_before_it():
+    fix = {"description": "Fix lint problems", "run": "ruff check --fix"}
+    library = catalogue_of({"fix": fix, "test": ACTIONS["test"], "lint": ACTIONS["lint"]})
+    assert said(select("lint and fix the errors", library, {}).picks) == "lint, fix"
+    assert [said(part.picks) for part in select("run the tests and fix any errors", library, {}).parts] == ["test", ""]
 
 
 def test_without_its_own_action_no_request_falls_to_an_irreversible_neighbour():
