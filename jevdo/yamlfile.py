@@ -3,8 +3,8 @@
 from typing import Any, NamedTuple
 
 from ruamel.yaml import YAML
+from ruamel.yaml.composer import MaxDepthExceededError
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
-from ruamel.yaml.events import CollectionEndEvent, CollectionStartEvent
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 
 from jevdo.errors import Invalid, Problem
@@ -38,9 +38,12 @@ def load(source: str | bytes, file: str, max_bytes: int = MAX_BYTES) -> Document
     """Parse one document. `file` is only for messages."""
     if len(source) > max_bytes:
         raise Invalid([Problem(file, 1, f"larger than {max_bytes // 1024} KiB", "move long commands into a script")])
+    parser = YAML(typ="safe", pure=True)
+    parser.max_depth = MAX_DEPTH
     try:
-        _limit_depth(source, file)
-        root = _parser().compose(source)
+        root = parser.compose(source)
+    except MaxDepthExceededError as error:
+        raise _too_deep(file, error.problem_mark.line + 1) from None
     except YAMLError as error:
         raise Invalid([_syntax_problem(error, file)]) from None
     reader = _Reader(file)
@@ -50,23 +53,8 @@ def load(source: str | bytes, file: str, max_bytes: int = MAX_BYTES) -> Document
     return Document(file, data, typed, reader.lines)
 
 
-def _parser() -> YAML:
-    return YAML(typ="safe", pure=True)
-
-
 def _too_deep(file: str, line: int) -> Invalid:
     return Invalid([Problem(file, line, f"nested more than {MAX_DEPTH} levels deep", "flatten it")])
-
-
-def _limit_depth(source: str | bytes, file: str) -> None:
-    """Composing recurses, so depth is measured on the event stream, unless the text is too plain to be deep."""
-    if sum(map(str(source).count, "[{-:?")) < 200:
-        return
-    depth = 0
-    for event in _parser().parse(source):
-        depth += isinstance(event, CollectionStartEvent) - isinstance(event, CollectionEndEvent)
-        if depth > MAX_DEPTH:
-            raise _too_deep(file, event.start_mark.line + 1)
 
 
 def _syntax_problem(error: YAMLError, file: str) -> Problem:

@@ -42,6 +42,7 @@ class TerminalKeyboard:
             os.killpg(os.getpgrp(), signal.SIGTSTP)
             signal.signal(signal.SIGTSTP, suspend)
             tty.setraw(STDIN, termios.TCSADRAIN)
+            resize()
             os.killpg(group, signal.SIGCONT)
 
         done, tell_done = os.pipe()

@@ -1,10 +1,12 @@
 """`jev log`."""
 
+import functools
+
 import click
 
 from jevdo.cli.options import complete_names
 from jevdo.cli.session import echo, echo_json, json_option, out_style, session
-from jevdo.dispatch.inspect import receipts
+from jevdo.dispatch.inspect import output_of, receipts
 from jevdo.errors import JevError
 from jevdo.report.documents import receipt_document
 from jevdo.report.receipts import receipt_text, receipts_table
@@ -33,7 +35,7 @@ def command(name: str | None, revision: str | None, limit: int, output: bool, as
             found, output = [receipt], True
         else:
             found = receipts(workspace, 1 if output else limit, name, revision)
-        log = workspace.ledger.log
+        log = functools.partial(output_of, workspace)
         if as_json:
             echo_json({"receipts": [receipt_document(r) | ({"log": log(r)} if output else {}) for r in found]})
         elif not found:

@@ -1,5 +1,6 @@
 """`jev do`: choose the Actions that a request means, check that they may run, and run them."""
 
+import time
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -65,7 +66,7 @@ def declined(selection: Selection) -> Result:
 
 def carry_out(workspace: Workspace, library: Library, request: Request, selection: Selection) -> Result:
     """Run a selection's picks, if they may run."""
-    caller = workspace.caller
+    caller, began = workspace.caller, time.time_ns()
     if request.args and selection.selector != "name":
         raise JevError(
             "arguments after `--` go to an Action that is named", f"try `jev do {selection.picks[0].action} -- …`"
@@ -89,7 +90,8 @@ def carry_out(workspace: Workspace, library: Library, request: Request, selectio
     except Refused as refusal:
         return result._replace(outcome="refused", reason=str(refusal))
     choice = Choice(selection.selector, selection.reason, request.text, selection.evidence)
-    return run_plan(workspace, library, plan, workspace.site(), choice)._replace(jev_calls=selection.jev_calls)
+    site = workspace.site(library.snapshot, since_ns=began)
+    return run_plan(workspace, library, plan, site, choice)._replace(jev_calls=selection.jev_calls)
 
 
 def _with_given(library: Library, picks: Sequence[Pick], request: Request) -> list[Pick]:

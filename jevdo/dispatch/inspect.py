@@ -10,7 +10,9 @@ from jevdo.git.history import LogEntry, history
 from jevdo.library.action import Action
 from jevdo.library.implementation import DEFINITION
 from jevdo.library.review import record_file
-from jevdo.receipts.receipt import Receipt
+from jevdo.receipts.receipt import PASSED, Receipt
+from jevdo.running.capture import TAIL_BYTES, plain
+from jevdo.running.services import known_services
 
 _COMMITS_SHOWN = 10
 
@@ -54,3 +56,11 @@ def receipts(workspace: Workspace, limit: int, action: str | None = None, revisi
     if action and not found and not workspace.ledger.recent(1, action):
         workspace.library().require(action)
     return found
+
+
+def output_of(workspace: Workspace, receipt: Receipt) -> str:
+    """For a service that has not been stopped since, the end of its log as it is now."""
+    for service in known_services(workspace.store, workspace.repo.root):
+        if service.label == receipt.label and receipt.outcome == PASSED:
+            return plain(service.read_log()[-TAIL_BYTES:])
+    return workspace.ledger.log(receipt)

@@ -1,6 +1,7 @@
 """What every use case starts from: the caller's repository, its store and its library."""
 
 import functools
+import time
 from types import TracebackType
 
 from jevdo.caller import Caller
@@ -12,6 +13,8 @@ from jevdo.library.library import Library
 from jevdo.receipts.ledger import Ledger
 from jevdo.running.site import Site
 from jevdo.store.database import Store
+
+_FRESH_NS = 1_000_000_000
 
 
 class Workspace:
@@ -36,8 +39,10 @@ class Workspace:
         """By default the working tree's, as it is now."""
         return Library(snapshot or WorkTree(self.repo), self.store, _ci_commands)
 
-    def site(self) -> Site:
-        """The user's checkout."""
+    def site(self, seen: Snapshot | None = None, since_ns: int = 0) -> Site:
+        """The user's checkout. `seen` saves a `git status` if its own was taken since `since_ns`, and just now."""
+        if isinstance(seen, WorkTree) and seen.taken_ns > max(since_ns, time.time_ns() - _FRESH_NS):
+            return Site(seen, self.env)
         return Site(WorkTree(self.repo), self.env)
 
 

@@ -15,7 +15,7 @@ def make_patch(label: str, old: bytes | None, new: bytes | None) -> Patch:
     import pygit2
 
     name = label.encode("utf-8", "backslashreplace").decode()
-    patch = pygit2.Patch.create_from(old, new, old_as_path=name, new_as_path=name)
+    patch = pygit2.Patch.create_from(_showable(old), _showable(new), old_as_path=name, new_as_path=name)
     _, added, removed = patch.line_stats
     if patch.delta.is_binary:
         body = f"Binary content differs: {len(old or b'')} bytes before, {len(new or b'')} now\n"
@@ -24,3 +24,10 @@ def make_patch(label: str, old: bytes | None, new: bytes | None) -> Patch:
         body = marker.lstrip() + hunks
     before, after = "/dev/null" if old is None else f"a/{name}", "/dev/null" if new is None else f"b/{name}"
     return Patch(label, f"--- {before}\n+++ {after}\n{body}", added, removed)
+
+
+def _showable(content: bytes | None) -> bytes | None:
+    """One NUL makes a file binary to git, but a shell still runs it. Only what is plainly not text stays binary."""
+    if content is None or (b"\0" in content[:80] and "\ufffd" in content.decode("utf-8", "replace")):
+        return content
+    return content.replace(b"\0", b"\\0")

@@ -53,6 +53,10 @@ class Snapshot(ABC):
         """`tree`, such that an object directory with this repository's as an alternate can check it out."""
         return self.tree
 
+    def stamp(self, directory: str) -> str:
+        """Differs whenever the files in a directory do, and is quicker than reading them."""
+        return self.tree
+
     def text(self, path: str) -> str | None:
         data = self.read(path)
         return None if data is None else decode(data)

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Mapping
 
 from jevdo.errors import JevError
-from jevdo.files import signature, write_atomically
+from jevdo.files import digest_of, signature, write_atomically
 from jevdo.git.index import private_objects
 from jevdo.git.repo import Repo, split_z
 from jevdo.git.snapshot import Snapshot, inside, widen
@@ -49,6 +49,11 @@ class WorkTree(Snapshot):
         deleted = self.repo.start("ls-files", "-z", "--deleted", "--", *specs)
         found = split_z(self.repo.run("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", *specs))
         return sorted({path.removesuffix("/") for path in found} - set(split_z(deleted())))
+
+    def stamp(self, directory: str) -> str:
+        paths = (self.repo.path(f"{directory}/{name}") for name in self.children(directory))
+        stats = ((path, os.stat(path)) for path in paths if os.access(path, os.F_OK))
+        return digest_of([f"{path} {stat.st_ctime_ns} {stat.st_size} {stat.st_ino}" for path, stat in stats])
 
     def _real(self, path: str) -> str | None:
         normal = inside(path)

@@ -1,6 +1,5 @@
 """Finds what stands behind an Action: what its scripts reach, adjusted by `watch`."""
 
-import codecs
 import fnmatch
 import os
 import re
@@ -10,19 +9,20 @@ from jevdo.errors import Problem
 from jevdo.library.action import Action
 from jevdo.library.implementation import Pieces
 from jevdo.library.recording import Recording
-from jevdo.tasks.trace import Trace, follow, follow_file
+from jevdo.tasks.project import Project
+from jevdo.tasks.trace import Trace, follow_file, follow_in
 
 _VARIABLE = re.compile(rb"\$[{(]?([A-Z][A-Z0-9_]*)")
 
 
 def discover(bindings: Sequence[Action], view: Recording, ci_commands: Sequence[tuple[str, str, str]]) -> Pieces:
-    pieces = Pieces({}, set(), set(), set(), [])
+    pieces, project = Pieces({}, set(), set(), set(), []), Project(view)
     for action in bindings:
         dropped = [os.path.normpath(entry[1:]) for entry in action.watch if entry.startswith("!")]
         scripts = [*action.run, *(check.value for check in action.accept if check.kind == "run")]
-        traces = [follow(view, script, action.cwd, action.shell) for script in scripts]
+        traces = [follow_in(project, script, action.cwd, action.shell, action.env) for script in scripts]
         pieces.problems.extend(_absences(action, traces[: len(action.run)], view, dropped))
-        traces += [follow(view, script, cwd) for _, script, cwd in ci_commands]
+        traces += [follow_in(project, script, cwd) for _, script, cwd in ci_commands]
         traces += _watched(action, view, pieces.problems)
         for trace in traces:
             pieces.traits.update(trace.traits)
@@ -30,20 +30,15 @@ def discover(bindings: Sequence[Action], view: Recording, ci_commands: Sequence[
             for part in trace.parts:
                 label = part.path if part.task is None else f"{part.path}#{part.task}"
                 if not (_matches(part.path, dropped) or label in dropped):
-                    pieces.contents[label] = _normal(part.content)
+                    pieces.contents[label] = part.content
         for text in [*map(os.fsencode, scripts), *pieces.contents.values()]:
             pieces.variables.update(name.decode() for name in _VARIABLE.findall(text))
 
     for label, script, _ in ci_commands:
         pieces.contents[label] = pieces.contents.get(label, b"") + script.encode() + b"\n"
     for module in sorted(view.submodules_used):
-        pieces.contents[module] = f"submodule, at a commit with the digest {view.digest([module]).id}\n".encode()
+        pieces.contents[module] = f"a submodule whose content has the digest {view.submodule_state(module)}\n".encode()
     return pieces
-
-
-def _normal(content: bytes) -> bytes:
-    """How an editor or a checkout saved a text is no change to it."""
-    return content if b"\0" in content else content.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
 
 
 def _matches(path: str, patterns: Sequence[str]) -> bool:

@@ -80,8 +80,13 @@ class Library:
     @functools.cached_property
     def digest(self) -> str:
         """Of every Action file, without parsing any."""
-        sources = (self._source(file) or b"" for name in self.names() for file in self.files(name))
-        return sha256(b"\0".join([os.fsencode("/".join(self.names())), *sources]))
+        stamp = self.snapshot.stamp(ACTIONS_DIR)
+        known_stamp, digest = self.store.get("library", self.snapshot.repo.root) or ("", "")
+        if stamp != known_stamp:
+            sources = (self._source(file) or b"" for name in self.names() for file in self.files(name))
+            digest = sha256(b"\0".join([os.fsencode("/".join(self.names())), *sources]))
+            self.store.put("library", self.snapshot.repo.root, [stamp, digest], CACHE_SECONDS)
+        return str(digest)
 
     @functools.cached_property
     def aliases(self) -> dict[str, list[str]]:

@@ -4,10 +4,12 @@ import builtins
 import functools
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
+from jevdo.environment import without_git_variables
 from jevdo.files import digest_of, sha256
+from jevdo.git.repo import Repo
 from jevdo.git.snapshot import Digest, Snapshot, inside
 from jevdo.git.worktree import WorkTree
 
@@ -15,15 +17,44 @@ Reads = list[tuple[str, Sequence[Any], str | None]]
 """Each call made, its arguments, and a digest of its answer."""
 
 
+def _is_ignored(snapshot: Snapshot, path: str) -> bool:
+    return isinstance(snapshot, WorkTree) and snapshot.is_ignored(inside(path) or "")
+
+
+def _visible_content(snapshot: Snapshot, path: str, limit: int) -> bytes | None:
+    present = snapshot.read(path, 0) is not None and not _is_ignored(snapshot, path)
+    return snapshot.read(path, limit) if present else None
+
+
+def _visible_children(snapshot: Snapshot, directory: str) -> list[str]:
+    return [name for name in snapshot.children(directory) if not _is_ignored(snapshot, os.path.join(directory, name))]
+
+
+def _submodule_edits(snapshot: Snapshot, module: str) -> str:
+    if isinstance(snapshot, WorkTree) and module in snapshot.status.edited_submodules:
+        return WorkTree(Repo.find(snapshot.repo.path(module), without_git_variables(snapshot.repo.env))).tree
+    return ""
+
+
+_QUESTIONS: dict[str, Callable[..., object]] = {
+    "read": _visible_content,
+    "children": _visible_children,
+    "list": lambda snapshot, *pathspecs: snapshot.list(*pathspecs),
+    "digest": lambda snapshot, pathspecs: snapshot.digest(pathspecs),
+    "edits": _submodule_edits,
+    "ignores": lambda snapshot, path: snapshot.repo.ignores(path),
+}
+
+
 def _ask(snapshot: Snapshot, call: str, args: Sequence[Any]) -> tuple[Any, str | None]:
-    answer = getattr(snapshot.repo if call == "ignores" else snapshot, call)(*args)
+    answer = _QUESTIONS[call](snapshot, *args)
     if answer is None:
         return None, None
     return answer, sha256(answer) if isinstance(answer, bytes) else digest_of(answer)
 
 
 def still_holds(reads: Reads, snapshot: Snapshot) -> bool:
-    return all(call != "hidden" and _ask(snapshot, call, args)[1] == digest for call, args, digest in reads)
+    return all(_ask(snapshot, call, args)[1] == digest for call, args, digest in reads)
 
 
 class Recording(Snapshot):
@@ -40,16 +71,12 @@ class Recording(Snapshot):
         if self._in_submodule(path):
             return None
         data: bytes | None = self._call("read", path, limit)
-        if data is not None and self._ignored(path):
-            # Whether it stays ignored cannot be told from its content, so this answer is not kept.
-            self.reads.append(("hidden", (path,), None))
-            return None
         return data
 
     def children(self, directory: str) -> builtins.list[str]:
         if self._in_submodule(os.path.join(directory, "_")):
             return []
-        return [name for name in self._call("children", directory) if not self._ignored(os.path.join(directory, name))]
+        return builtins.list(self._call("children", directory))
 
     def list(self, *pathspecs: str) -> builtins.list[str]:
         return builtins.list(self._call("list", *pathspecs))
@@ -60,6 +87,10 @@ class Recording(Snapshot):
     def is_elsewhere(self, path: str) -> bool:
         """Whether a path that is absent here may exist when the Action runs."""
         return self._in_submodule(path) or bool(self._call("ignores", path))
+
+    def submodule_state(self, module: str) -> str:
+        """Changes with the commit that it is at, and with uncommitted edits inside it."""
+        return f"{self.digest([module]).id} {self._call('edits', module)}".strip()
 
     @property
     def commit(self) -> str | None:
@@ -74,10 +105,6 @@ class Recording(Snapshot):
             self._answers[call, *args], digest = _ask(self._base, call, args)
             self.reads.append((call, args, digest))
         return self._answers[call, *args]
-
-    def _ignored(self, path: str) -> bool:
-        normal = inside(path) or ""
-        return isinstance(self._base, WorkTree) and self._base.is_ignored(normal)
 
     def _in_submodule(self, path: str) -> bool:
         normal = inside(path) or ""

@@ -112,14 +112,14 @@ def find_pass(ledger: Ledger, work: Work, claim: Claim, scope: str) -> tuple[Rec
         )
         spoiler = next((other for other in later if other.outcome != PASSED), None)
         if spoiler:
-            reason = f"a later run on this content (receipt {spoiler.id}) was {spoiler.outcome}"
+            reason = f"a later run on this content did not pass (receipt {spoiler.id})"
         else:
             reason = _mismatch(ledger, run, claim) or (run.proof or {})["obstacles"][scope]
         if not reason:
             return run, f"receipt {run.id} passed on the same content, with the same tools and variables"
         reasons.append(reason)
     if runs:
-        return None, reasons[0] if reasons else f"its last run on this content was {runs[0].outcome}"
+        return None, reasons[0] if reasons else "it has not passed on this content"
     return None, _what_is_new(ledger, work, claim)
 
 

@@ -140,6 +140,8 @@ class Attempt:
         if before and (action.is_check or action.inputs or exact) and not self._context.caller.interrupt.count:
             receipt, disturbed = self._examine(receipt, before, claim, may_change=not (action.is_check or exact))
             doubt = doubt or disturbed
+            if receipt.patch and not alone:
+                receipt = receipt._replace(reason=f"{receipt.reason} (a check that ran beside it may be the cause)")
         elif before:
             site.forget()
         if self._context.caller.interrupt.count and receipt.outcome == PASSED and not action.service:

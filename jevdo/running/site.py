@@ -26,7 +26,8 @@ class Site:
         self.env = env
         self._lock = threading.RLock()
         self._ground: Ground | None = Ground(worktree.repo, env)
-        self._last: WorkTree | None = worktree
+        self._first: WorkTree | None = worktree
+        self._last: WorkTree | None = None
         self._sighting: Sighting | None = None
 
     @property
@@ -43,8 +44,8 @@ class Site:
         """The checkout as last seen. Steps that start together share one look."""
         with self._lock:
             if again or self._sighting is None:
-                self._last = self._last.later() if self._last else WorkTree(self.ground.repo)
-                self._sighting = Sighting(self._last)
+                tree = self._first or (self._last.later() if self._last else WorkTree(self.ground.repo))
+                self._first, self._last, self._sighting = None, tree, Sighting(tree)
             return self._sighting
 
     def forget(self) -> None:
@@ -64,7 +65,7 @@ class ScratchSite(Site):
         super().__init__(WorkTree(snapshot.repo), env)
         self.exact = exact
         self._snapshot, self._enter = snapshot, enter
-        self._ground = self._last = None
+        self._ground = self._first = None
         self._failure: Exception | None = None
 
     @property
