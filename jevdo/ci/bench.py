@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shutil
 from collections.abc import Iterator
 
 from jevdo.caller import Caller
@@ -28,8 +29,7 @@ _OTHER_MANIFESTS = ("*constraints*.txt", "*.npmrc", "*.yarnrc*", "*go.mod", "*Ge
 @contextlib.contextmanager
 def bench_for(job: Job, snapshot: Snapshot, caller: Caller) -> Iterator["Bench"]:
     """A job that installs nothing gets copies of the user's dependencies instead."""
-    borrow = not any(step.installs and not step.provides and step.role == "setup" for step in job.steps)
-    with scratch_checkout(snapshot, caller, Needs(f"ci {job.checkout}", borrow)) as scratch:
+    with scratch_checkout(snapshot, caller, Needs(f"ci {job.checkout}", borrow=not job.installs)) as scratch:
         bench = Bench(job, snapshot, scratch, caller)
         yield bench
         bench.installs.shelve()
@@ -38,6 +38,7 @@ def bench_for(job: Job, snapshot: Snapshot, caller: Caller) -> Iterator["Bench"]
 class Bench:
     def __init__(self, job: Job, snapshot: Snapshot, scratch: Scratch, caller: Caller) -> None:
         self.root, self.scratch, self._caller = scratch.repo.root, scratch, caller
+        self._borrows = not job.installs
         self._user = step_env(caller.env, snapshot.repo.root)
         self.directory = os.path.join(scratch.home, "ci")
         self.python = self._path("venv/bin/python")
@@ -52,8 +53,14 @@ class Bench:
             self._ask([base, "-m", "venv", "--without-pip", self._path("venv")], "make a virtualenv")
         remove(self.temp)
         os.makedirs(self.temp)
-        home.copy_index_settings(self._user, self.env["HOME"])
-        guards.write(self._path("guards"), self.python)
+        home.furnish(self._user, self.env["HOME"])
+        remove(self._path("guards"))
+        may_install_uv = any("uv" in step.command for step in job.installs)
+        guards.write(
+            self._path("guards"),
+            self.python,
+            lambda name: bool(shutil.which(name, path=self.env["PATH"])) or (name == "uv" and may_install_uv),
+        )
         self.hide(self.mirror.untracked())
 
     def provide_pip(self, recent: bool) -> None:
@@ -86,11 +93,11 @@ class Bench:
     def _variables(self, checkout: str) -> dict[str, str]:
         env = home.private_env(self.scratch.env, self._path("home"), os.path.join(cache_dir(self._user), "ci"))
         borrowed = self.scratch.env.get("VIRTUAL_ENV", "")
-        first = [f"{borrowed}/bin"] if is_within(borrowed, self.scratch.home) and os.path.isdir(borrowed) else []
+        own = [] if self._borrows and is_within(borrowed, self.scratch.home) else [self._path("venv/bin")]
         private = [os.path.join(env["HOME"], directory) for directory in home.PROGRAM_DIRECTORIES]
         # A version manager's shim would look for node in the private HOME.
         node = runtimes.answer(["node", "-p", "process.execPath"], checkout, self._user, self._caller)
-        path = [self._path("guards"), *first, self._path("venv/bin"), *private]
+        path = [self._path("guards"), *own, *private]
         path += [self._linked("node", node), self.scratch.env["PATH"], self._linked("uv", runtimes.own_uv())]
         return env | {"PATH": os.pathsep.join(path)}
 
@@ -108,7 +115,7 @@ class Bench:
 def _recipe(job: Job, snapshot: Snapshot) -> object:
     """The manifests, the scripts that install, and the files that they name."""
     reader = Reader(snapshot)
-    traces = [reader.read(step).trace for step in job.steps if step.role == "setup" and step.installs]
+    traces = [reader.read(step).trace for step in job.installs]
     files = snapshot.list()
     named = {os.path.basename(word) for trace in traces for command in trace.commands for word in command.words}
     paths = {*manifests.among(files), *snapshot.list(*_OTHER_MANIFESTS)}

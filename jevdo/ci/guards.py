@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from jevdo.files import write_atomically
 
@@ -49,13 +49,14 @@ def is_contained(words: Sequence[str], traits: frozenset[str], hidden: bool) -> 
     return hidden and words[0] in (*_REFUSED, *_READ_ONLY, *_INSTALL_UNDER_HOME, "git")
 
 
-def write(directory: str, python: str) -> None:
-    """`python` is the job's own interpreter."""
+def write(directory: str, python: str, is_present: Callable[[str], bool]) -> None:
+    """`python` is the job's own. A program that is not present gets no guard, or `command -v` would find that."""
     scripts = dict.fromkeys(_REFUSED, f'echo "${{0##*/}} {REFUSAL}" >&2\nexit 126\n')
     for name, verbs in _READ_ONLY.items():
         scripts[name] = f'case $1 in {verbs}) ;; *) echo "skipped: {name} $*" >&2; exit 0 ;; esac\n{_FIND_REAL}'
         scripts[name] += 'exec "$real" "$@"\n'
     scripts["uv"] = _FIND_REAL + _UV.format(python=shlex.quote(python))
+    scripts = {name: script for name, script in scripts.items() if is_present(name)}
     # A `pip` further down PATH belongs to one of the user's environments.
     scripts["pip"] = scripts["pip3"] = 'exec python -m pip "$@"\n'
     for name, script in scripts.items():

@@ -1,5 +1,6 @@
 """A step's environment: a private HOME, and nothing of the user's but the way to their programs and package index."""
 
+import glob
 import os
 import re
 from collections.abc import Mapping
@@ -27,7 +28,6 @@ _INSTALLED_UNDER = {
     "PYENV_ROOT": ".pyenv",
     "RBENV_ROOT": ".rbenv",
     "ASDF_DATA_DIR": ".asdf",
-    "PYTHONUSERBASE": ".local",
 }
 _CACHES = {
     "PIP_CACHE_DIR": "pip",
@@ -66,7 +66,7 @@ def private_env(user: Mapping[str, str], home: str, caches: str) -> dict[str, st
     }
 
 
-def copy_index_settings(user: Mapping[str, str], home: str) -> None:
+def furnish(user: Mapping[str, str], home: str) -> None:
     """Give the private HOME the user's settings for pip's, uv's, npm's and cargo's index."""
     theirs = user.get("HOME", "")
     config = user.get("XDG_CONFIG_HOME") or f"{theirs}/.config"
@@ -83,6 +83,9 @@ def copy_index_settings(user: Mapping[str, str], home: str) -> None:
     }
     contents = {name: _WHERE_TO_INSTALL.sub("", text) for name, text in contents.items()}
     contents[".npmrc"] = _npm_index(_first(user.get("NPM_CONFIG_USERCONFIG", ""), f"{theirs}/.npmrc"), user)
+    # What `pip install --user` put on PATH has to find its modules, without steps being able to add to them.
+    for site in glob.glob(f"{glob.escape(theirs)}/.local/lib/python*/site-packages"):
+        contents[os.path.relpath(f"{site}/user.pth", theirs)] = f"{site}\n"
     for name, text in contents.items():
         write_atomically(os.path.join(home, name), text.encode(), 0o600)
 

@@ -1,6 +1,7 @@
 """Run one job's set-up and checks, in order, on its bench."""
 
 import os
+import platform
 import re
 
 from jevdo.caller import Caller, Events
@@ -67,6 +68,10 @@ class _JobRun:
 
     def run(self, result: JobResult) -> str:
         """Fill in `result`, and say what stopped the job, if anything did."""
+        here = platform.system().replace("Darwin", "macOS")
+        result.differences += [f"CI runs it on {self._job.system}; this is {here}"] * (here != self._job.system)
+        if not self._job.installs:
+            result.differences.append("nothing is installed for it, so your own programs and dependencies are used")
         for program, wanted in self._job.runtimes.items():
             result.differences += filter(None, [runtimes.difference(program, wanted, self._bench.version_of(program))])
         for position, step in enumerate(self._job.steps):
@@ -126,13 +131,15 @@ class _JobRun:
     def _perform(self, step: CiStep, script: str, cwd: str, env: dict[str, str]) -> tuple[Verdict, int | None]:
         """A check's output is shown as it comes, and a set-up's only if it fails."""
         is_check = step.role == "check"
-        self._sink(f"{'$' if is_check else 'setup:'} {step.command}{f'  (in {cwd})' * bool(cwd)}\n".encode(), 2)
+        self._sink(
+            f"{'$' if is_check else 'setup:'} {step.command}{f'  (in {cwd})' * bool(cwd)}\n".encode(errors="replace"), 2
+        )
         relay = _Relay(self._sink if is_check else None, self._bench.root, self._checkout)
         invocation = self._invocation(step, cwd, env, relay)
         try:
             self._provide_pip(step)
             ended = invocation.run(script)
-        except Unverifiable as error:
+        except (Unverifiable, ValueError) as error:  # a NUL in the script, or a `shell` with an open quote
             return Verdict(UNVERIFIED, str(error)), None
         relay.close()
         output = invocation.capture.text().replace(self._bench.root, self._checkout)

@@ -36,7 +36,9 @@ class _Call(NamedTuple):
 def jobs_of(files: Files, workflow: Document, event: str) -> list[Job]:
     """Every job that the event starts, once per matrix row. Raises Invalid."""
     walk = _JobWalk(files)
-    walk.workflow(_Call(workflow, contexts.base(event)))
+    filters = mapping(mapping(workflow.typed["on"]).get(event))
+    notes = ("CI runs it only when certain paths change",) if {"paths", "paths-ignore"} & set(filters) else ()
+    walk.workflow(_Call(workflow, contexts.base(event), notes=notes))
     return walk.jobs
 
 
@@ -118,7 +120,7 @@ class _JobWalk:
         if path is None:
             reason = f"not reproduced: the workflow {uses} is in another repository"
             self._skip(name, call, f"uses: {uses}", reason, says_lint(f"{name} {uses.split('/')[-1].split('@')[0]}"))
-            self.jobs[-1].remote = True
+            self.jobs[-1].unreproduced += [] if self.jobs[-1].lints else [reason]
             return {}
         called = self.files.workflow(path)
         if not called or not called.typed or len(call.callers) >= MOST_LEVELS:

@@ -87,7 +87,7 @@ def _contexts(inputs: dict[str, Value], ref: str) -> dict[str, Value]:
     return {
         "inputs": inputs,
         "whole": each(shlex.quote),
-        "quoted": each(lambda value: shlex.join(line.strip() for line in value.splitlines() if line.strip())),
+        "quoted": each(lambda value: shlex.join(line.strip(" '\"") for line in value.splitlines() if line.strip())),
         "excluded": each(lambda value: shlex.join(f":!*{word.removeprefix('./')}*" for word in value.split())),
         "action": {"ref": ref, "version": release[1] if release else ""},
         "github": Partial("github"),

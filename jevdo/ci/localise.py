@@ -29,4 +29,8 @@ def localised(step: CiStep) -> CiStep:
         command, count = re.subn(pattern, replacement, command)
         notes += [note] if count else []
     env = {name: value for name, value in step.env.items() if name not in _ONLY_FOR_GITHUB}
-    return replace(step, command=command, env=env, reason="; ".join(filter(None, notes)))
+    # A login shell reads the machine's profile, which may put the user's own installers back on PATH.
+    shell = (
+        re.sub(r" (--login|-l)(?= )|( -[a-z]*)l", r"\2", step.shell) if step.shell.startswith("bash") else step.shell
+    )
+    return replace(step, command=command, env=env, shell=shell, reason="; ".join(filter(None, notes)))

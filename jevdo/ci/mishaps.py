@@ -27,6 +27,7 @@ _NO_MEANS = re.compile(
     | Name\ or\ service\ not\ known | fatal:\ unable\ to\ access | Failed\ to\ (?:download|fetch) | dial\ tcp
     | No\ matching\ distribution\ found | No\ interpreter\ found | could\ not\ find\ python\ interpreter
     | Python\ interpreter\ \S+\ not\ found | Cannot\ connect\ to\ the\ Docker | requires\ at\ least\ Node
+    | Can\ not\ perform\ a\ '--user' | Could\ not\ find\ an\ activated\ virtualenv
     | An\ unexpected\ error\ has\ occurred:\ CalledProcessError | Failed\ to\ (?:init|install)\ hooks?).*""",
     re.VERBOSE | re.MULTILINE,
 )

@@ -65,8 +65,8 @@ class Job:
     runtimes: dict[str, str] = field(default_factory=dict)
     """The version of each program that CI provides and jev does not install."""
     differences: list[str] = field(default_factory=list)
-    remote: bool = False
-    """It calls a workflow of another repository, which may lint for all that is known."""
+    unreproduced: list[str] = field(default_factory=list)
+    """What it may check in CI and not here, without that standing in the way of a pass."""
     checkout: str = ""
     """The name of its scratch checkout. Jobs with the same set-up share one."""
 
@@ -81,6 +81,10 @@ class Job:
     @property
     def checks(self) -> list[CiStep]:
         return [step for step in self.steps if step.role == "check"]
+
+    @property
+    def installs(self) -> list[CiStep]:
+        return [step for step in self.steps if step.role == "setup" and step.installs]
 
     @property
     def lints(self) -> bool:

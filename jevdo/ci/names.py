@@ -9,17 +9,50 @@ _LINT = re.compile(
 )
 _ABOUT_SOMETHING_ELSE = re.compile(
     r"install|set.?up|prepare|cache|matcher|upload|download|comment|report|annotat|commitlint|(?<!pre.)commit|title"
-    r"|\bpr\b|pull.request|changelog|information|\bfix|autofix|\bci.lite|lite.action"
+    r"|\bpr\b|pull.request|changelog|licen[cs]e|\bdeps\b|ensure|\bprint|version"
+    r"|information|\bfix|autofix|\bci.lite|lite.action"
+)
+_HANDLES_FILES = (
+    "tar",
+    "unzip",
+    "mv",
+    "cp",
+    "ln",
+    "rm",
+    "chmod",
+    "install",
+    "git",
+    "gh",
+    "echo",
+    "printf",
+    "cd",
+    "mkdir",
 )
 
 
 def says_lint(name: str) -> bool:
-    name = name.lower().replace("_", "-")
+    name = re.sub(r"\$\{\{.*?\}\}", "", name.lower().replace("_", "-"))
     return bool(_LINT.search(name)) and not _ABOUT_SOMETHING_ELSE.search(name)
 
 
-def says_benchmark(name: str) -> bool:
-    return bool(re.search(r"bench|\bperf", name.lower())) and not mentions_lint(name)
+def names_a_lint_task(command: str) -> bool:
+    """`make lint`, `./bin/lint` or `wrapper -- mypy`, but not `tar xf linter.tgz`."""
+    words = [word for word in command.split() if not word.startswith("-")]
+    if not words or words[0] in _HANDLES_FILES or "://" in command:
+        return False
+    return says_lint(" ".join(words if re.search(" (--|-c|run|exec) ", command) else words[:4]))
+
+
+def says_tests(command: str) -> bool:
+    return (
+        bool(re.search(r"\S (test|e2e|coverage)(s|[:_-]\S+)?( |$)", command))
+        and command.split()[0] not in _HANDLES_FILES
+    )
+
+
+def says_other_trial(name: str) -> bool:
+    """Of a job that builds the project in order to measure or exercise it."""
+    return bool(re.search(r"bench|\bperf|e2e|smoke|fuzz", name.lower())) and not mentions_lint(name)
 
 
 def mentions_lint(source: str) -> bool:

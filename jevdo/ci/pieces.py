@@ -5,13 +5,14 @@ from dataclasses import replace
 
 from jevdo.ci.localise import localised
 from jevdo.ci.model import CiStep
-from jevdo.ci.names import mentions_lint, says_lint, says_release
+from jevdo.ci.names import mentions_lint, says_lint, says_release, says_tests
 from jevdo.ci.reading import Reader, Reading, is_shell
 from jevdo.ci.statements import Statement, statements
 
 _ONLY_TALKS = re.compile(r"(echo|printf)\b[^>|&;`\n]*")
 _IS_JEV = re.compile(r"\bjev(do)? ci lint|(?<![=,])\brepro-ci-lint")
-_HANDLES_FILES = ("tar", "unzip", "mv", "cp", "ln", "rm", "chmod", "install", "git", "gh")
+_OTHER_CHECK = "it checks something other than lint, format, types or spelling"
+_UPDATES_NPM = re.compile(r"\bnpm (i|install)\b.* npm(@\S*)?( -\S+)*$")
 _EXPORTS = re.compile(r"GITHUB_(ENV|OUTPUT|PATH)")
 _FAILS_ON_PURPOSE = re.compile(r"\bexit [1-9]|--exit-code|--quiet|\btest -z|^\s*!|\s--check\b", re.MULTILINE)
 
@@ -27,7 +28,9 @@ def pieces(step: CiStep, reader: Reader, commits_fixes: bool) -> list[CiStep]:
     found: list[CiStep] = []
     for piece in _cut(step, reader, commits_fixes):
         found.append(piece if piece.role else _judged(piece, reader.read(piece)))
-    if says_lint(step.name) and not any(piece.role == "check" or piece.gap for piece in found):
+    if says_lint(step.name) and not any(
+        piece.role == "check" or piece.gap or piece.reason == _OTHER_CHECK for piece in found
+    ):
         return [replace(piece, role="check") if _may_check(piece, reader) else piece for piece in found]
     return found
 
@@ -61,7 +64,7 @@ def _cut(step: CiStep, reader: Reader, commits_fixes: bool) -> list[CiStep]:
             state.append(part.text)
         elif _ONLY_TALKS.fullmatch(part.text):
             continue
-        elif found and not found[-1].role and reader.read(found[-1]).linters and reading.traits <= {"harmless"}:
+        elif found and not found[-1].role and reader.read(found[-1]).linters and _only_looks(reading):
             # It may be what gives the verdict: `gofmt -l . > bad`, then `test ! -s bad`.
             found[-1] = replace(found[-1], command=f"{found[-1].command}\n{_since(found[-1], state)}{part.text}")
         else:
@@ -70,6 +73,11 @@ def _cut(step: CiStep, reader: Reader, commits_fixes: bool) -> list[CiStep]:
         found.append(replace(step, command="\n".join([*state, *rest])))
     whole = len(found) == 1 and not found[0].role
     return [step] if whole else found or [replace(step, role="skipped", reason="it only prints")]
+
+
+def _only_looks(reading: Reading) -> bool:
+    """Plain shell, or a script of the repository's that is not known to do anything else."""
+    return reading.traits == {"harmless"} or (bool(reading.trace.parts) and not reading.traits)
 
 
 def _moves(statement: str) -> bool:
@@ -95,7 +103,7 @@ def _left_out(step: CiStep, reading: Reading, commits_fixes: bool) -> CiStep | N
     if "tests" in reading.traits:
         return replace(step, role="skipped", reason="it runs tests")
     if "lints" in reading.traits:
-        return replace(step, role="skipped", reason="it checks something other than lint, format, types or spelling")
+        return replace(step, role="skipped", reason=_OTHER_CHECK)
     if reading.formats and commits_fixes:
         return replace(step, role="skipped", reason="it makes fixes for CI to commit")
     return None
@@ -107,22 +115,19 @@ def _judged(piece: CiStep, reading: Reading) -> CiStep:
     is_build = bool(re.search(r"(?<![\w./-])(build|compile)\b", last_line)) and not named
     # A generator that tidies its output is no format check.
     formats = reading.formats and (mentions_lint(f"{last_line} {piece.name}") or not reading.trace.parts)
-    opaque = bool(reading.trace.unknown) and not reading.traits and _names_a_lint_task(last_line)
-    if (reading.linters or formats or opaque) and not is_build:
+    if (reading.linters or formats) and not is_build:
         return replace(piece, role="check", linters=reading.linters, tests="tests" in reading.traits and not named)
     if "installs" in reading.traits:
-        return replace(piece, role="setup", installs=True)
+        return replace(
+            piece, role="setup", installs=True, optional=piece.optional or bool(_UPDATES_NPM.search(last_line))
+        )
     if reading.only_compiles and not is_build:
         return replace(piece, role="check")
+    if not reading.traits and says_tests(last_line):
+        return replace(piece, role="skipped", reason="by its name it runs tests")
     if says_release(piece.name):
         return replace(piece, role="skipped", reason="never run: by its name it publishes")
     return piece
-
-
-def _names_a_lint_task(command: str) -> bool:
-    """`make lint` or `./bin/lint`, but not `tar xf linter.tgz`."""
-    words = [word for word in command.split() if not word.startswith("-")]
-    return bool(words) and words[0] not in _HANDLES_FILES and "://" not in command and says_lint(" ".join(words[:4]))
 
 
 def _may_check(piece: CiStep, reader: Reader) -> bool:

@@ -98,21 +98,29 @@ def _telling_rows(rows: list[Job]) -> list[Job]:
 
 
 def _drop_repeats(jobs: list[Job]) -> None:
-    """Skip a check that a plainer job has, and one that runs tests for the sake of linters that others reach."""
+    """Skip the checks that add nothing to those of plainer jobs, or that cannot be had on this kind of system."""
     linters = {linter for job in jobs for step in job.checks if not step.tests for linter in step.linters}
     first: dict[Hashable, Job] = {}
-    for job in sorted(jobs, key=lambda job: (not job.named_as_lint, sum(step.role == "setup" for step in job.steps))):
+    for job in sorted(jobs, key=_plainness):
         keys = {index: _check_keys(job, step) for index, step in enumerate(job.steps) if step.role == "check"}
-        for index, (key, *_) in keys.items():
-            step = job.steps[index]
-            if key in first:
-                job.steps[index] = replace(step, role="skipped", reason=f"the same as in {first[key].label}", gap=False)
+        for index, each in keys.items():
+            step, reason = job.steps[index], ""
+            if earlier := first.get(each[0 if job.system == "Linux" else -1]):
+                reason = f"the same as in {earlier.label}"
             elif step.tests and step.linters <= linters:
                 reason = "it runs tests, and another check has its linters"
+            elif job.system == "Windows" and any(other.system != "Windows" for other in first.values()):
+                reason = "not reproduced: checks that run only on Windows"
+                job.unreproduced.append(reason)
+            if reason:
                 job.steps[index] = replace(step, role="skipped", reason=reason, gap=False)
             linters |= step.linters
         first = {key: job for each in keys.values() for key in each} | first
         roles.trim(job)
+
+
+def _plainness(job: Job) -> tuple[int, ...]:
+    return _SYSTEMS.index(job.system), not job.named_as_lint, sum(step.role == "setup" for step in job.steps)
 
 
 def _recipe(job: Job) -> object:

@@ -8,7 +8,8 @@ from jevdo.ci.contexts import WORKSPACE
 from jevdo.ci.expressions import EMBEDDED
 from jevdo.ci.guards import is_contained
 from jevdo.ci.model import CiStep
-from jevdo.ci.names import mentions_lint
+from jevdo.ci.names import mentions_lint, names_a_lint_task
+from jevdo.errors import JevError
 from jevdo.git.snapshot import Snapshot, inside
 from jevdo.shell.launchers import program, unwrap
 from jevdo.shell.parse import Command, commands
@@ -21,12 +22,12 @@ from jevdo.tasks.trace import Trace, follow_in
 _OTHER_CHECKS = re.compile(
     r"(zizmor|pip-audit|safety|semgrep|gitleaks|trivy|checkov|tfsec|govulncheck|brakeman|bundler?-audit|lychee"
     r"|commitlint|gitlint|committed|cz|cog|towncrier|twine|check-wheel-contents|size-limit|goreleaser|go mod"
-    r"|tsd|tstyche|attw|cargo update|(uv|poetry|pdm) lock"
+    r"|go-licenses|tsd|tstyche|attw|cargo update|(uv|poetry|pdm) lock"
     r"|(npm|pnpm|yarn|bundle) audit"
     r"|cargo[ -](\+\S+ )?(hack |minimal-versions )?(audit|deny|check|msrv|semver-checks|udeps))"
     r"(@\S*)?( |$)"
 )
-_MANAGES_THE_MACHINE = {"rustup", "conda", "mamba", "micromamba", "asdf", "pyenv", "nvm"}
+_MANAGES_THE_MACHINE = {"rustup", "conda", "mamba", "micromamba", "asdf", "pyenv", "nvm", "corepack"}
 _COMPILERS = {"tsc", "tsgo", "vue-tsc"}
 _STEERS_TASKS = re.compile("TOX|NOX")
 # A runner lets steps write in /usr/local without sudo, and so does many a laptop.
@@ -52,6 +53,11 @@ class Reading(NamedTuple):
         return self.trace.traits
 
 
+_UNREADABLE = Reading(
+    Trace((), (), frozenset(), frozenset(), (), ()), frozenset(), False, False, "it is too large to read"
+)
+
+
 class Reader:
     """Reads scripts against one snapshot, each of them once."""
 
@@ -67,7 +73,14 @@ class Reader:
         env = {name: readable(value) for name, value in step.env.items() if name in script or _STEERS_TASKS.match(name)}
         key = (script, cwd, shell, *env.items())
         if key not in self._readings:
-            self._readings[key] = _reading(follow_in(self._project, script, cwd, shell, env), script)
+            try:
+                trace = follow_in(self._project, script, cwd, shell, env)
+            except JevError:  # too large to follow, which must not keep other steps from being planned
+                self._readings[key] = _UNREADABLE._replace(
+                    linters=frozenset({script} if names_a_lint_task(script) else ())
+                )
+            else:
+                self._readings[key] = _reading(trace, script)
         return self._readings[key]
 
 
@@ -93,12 +106,22 @@ def _reading(trace: Trace, script: str) -> Reading:
     reached = [(_bare(command), traits(command)) for command in trace.commands]
     lints = {words for words, found in reached if "lints" in found}
     linters = frozenset(words[0] for words in lints if not _OTHER_CHECKS.match(" ".join(words)))
-    if "lints" in trace.traits and not lints:  # a script in another language, or a task known by its name
-        linters = frozenset({script})
     formats = any("rewrites" in found and mentions_lint(" ".join(words[:2])) for words, found in reached)
+    if not (linters or formats) and (("lints" in trace.traits and not lints) or _goes_by_its_name(trace, script)):
+        linters = frozenset({script})
     builders = {words[0] for words, found in reached if "builds" in found}
     only_compiles = bool(builders) and builders <= _COMPILERS and trace.traits <= {"builds", "harmless"}
     return Reading(trace, linters, formats, only_compiles, _forbidden(trace, script, bool(linters) or formats))
+
+
+def _goes_by_its_name(trace: Trace, script: str) -> bool:
+    """Whether it is called lint, and its body, which shows no linter, leaves room for that to be true."""
+    command = script.replace("\\\n", "").strip().rpartition("\n")[2]
+    if not names_a_lint_task(command):
+        return False
+    if trace.traits & {"tests", "lints"}:  # type tests, say
+        return bool(trace.parts) and "lint" in command
+    return bool(trace.unknown) or (bool(trace.parts) and "installs" not in trace.traits)
 
 
 def _bare(command: Command) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ from jevdo.ci import versions
 from jevdo.ci.contexts import ALL_FILES, AT_RUN_TIME, SECRET
 from jevdo.ci.expressions import leftovers
 from jevdo.ci.model import CiStep, Job
-from jevdo.ci.names import says_benchmark
+from jevdo.ci.names import says_other_trial
 from jevdo.ci.pieces import is_verdict, pieces
 from jevdo.ci.reading import Reader
 from jevdo.files import decode
@@ -20,6 +20,7 @@ _ONLY_ON_GITHUB = re.compile(
 )
 _OWN_TOKEN = re.compile(r"\$\{\{ (secrets\.GITHUB_TOKEN|github\.token) \}\}", re.IGNORECASE)
 _WRITES = re.compile(r">(?!&| ?/dev/null)|\b(mkdir|tee|sed|GITHUB_(ENV|PATH|OUTPUT))\b")
+_SETS_AN_OUTPUT = re.compile(r"(echo|printf) .*GITHUB_OUTPUT\W*")
 _PROVIDED = {
     **dict.fromkeys(("pipx", "uv", "poetry", "pdm", "yamllint"), "pip"),
     **dict.fromkeys(("yarn", "pnpm", "bun"), "npm"),
@@ -30,8 +31,11 @@ def assign(job: Job, reader: Reader) -> None:
     commits_fixes = any(_COMMITS_FIXES.search(step.command) for step in job.steps)
     steps = [piece for step in job.steps for piece in pieces(step, reader, commits_fixes)]
     steps = list(_installing_once(list(_with_neighbours(steps, job.named_as_lint, reader))))
-    if says_benchmark(f"{job.id} {job.name}"):
-        steps = [replace(step, role="skipped", reason="its job is a benchmark", gap=False) for step in steps]
+    if says_other_trial(f"{job.id} {job.name}"):
+        steps = [
+            replace(step, role="skipped", reason="its job is a benchmark or an end-to-end test", gap=False)
+            for step in steps
+        ]
     job.steps = [step if step.role == "skipped" else _with_unknowns(step, reader) for step in steps]
     job.steps = [*_runner_tools(job, reader), *job.steps]
     trim(job)
@@ -59,12 +63,20 @@ def _with_neighbours(steps: list[CiStep], lint_job: bool, reader: Reader) -> Ite
             among_checks = (after_check or (lint_job and last >= 0)) and not step.optional
             if own_check or (among_checks and is_verdict(step, reading)):
                 step = replace(step, role="check")
-            elif reading.traits == {"harmless"} and not (own_script or _WRITES.search(step.command)):
+            elif (reading.traits == {"harmless"} and not (own_script or _WRITES.search(step.command))) or _unheard(
+                step, steps
+            ):
                 step = replace(step, role="skipped", reason="no check depends on it")
             else:
                 step = replace(step, role="setup")
         after_check = step.role == "check" or (after_check and step.reason.startswith("never run"))
         yield step
+
+
+def _unheard(step: CiStep, steps: list[CiStep]) -> bool:
+    """Whether it only sets an output that no command reads, such as the key of a cache."""
+    texts = (text for each in steps for text in (each.command, each.cwd, *each.env.values()))
+    return bool(_SETS_AN_OUTPUT.fullmatch(step.command)) and not any(f"output.{step.id}." in text for text in texts)
 
 
 def _installing_once(steps: list[CiStep]) -> Iterator[CiStep]:
@@ -97,7 +109,7 @@ def _with_unknowns(step: CiStep, reader: Reader) -> CiStep:
         return _held_back(step, f"not reproduced: {unknown[0]} is not known here")
     if inside(step.cwd or ".") is None:
         return _held_back(step, f"not reproduced: it runs in {step.cwd}, outside the repository")
-    notes = [step.reason, f"runs without {', '.join(unset)}" if unset else ""]
+    notes = [step.reason, f"runs without {', '.join(unset)}" if unset and is_check else ""]
     if is_check and ALL_FILES in "".join([step.command, *step.env.values()]):
         notes.append("checks all files, not the changed ones")
     return replace(step, reason="; ".join(filter(None, notes)))

@@ -86,15 +86,17 @@ class StepWalk:
         seen = self._contexts(scope, env)
         runs = holds(data.get("if"), seen)
         minutes = number(resolve(data.get("timeout-minutes"), seen))
+        goes_on = bool(truth(resolve(data.get("continue-on-error"), seen)))
+        notes = [scope.parent.reason, "" if runs else condition_note(data["if"]), "CI goes on if it fails" * goes_on]
         step = CiStep(
             interpolate(data["run"], seen).strip() if "run" in data else f"uses: {text(data['uses'])}",
-            reason=scope.parent.reason if runs else condition_note(data["if"]),
+            reason="; ".join(filter(None, notes)),
             name=interpolate(data.get("name"), seen),
             env={name: text(value) for name, value in env.items()},
             own=(*scope.parent.own, *own),
             id=f"{self.job.id}/{self.count}/{text(data['id'])}" if "id" in data else "",
             timeout=minutes * 60 if minutes > 0 else scope.parent.timeout,
-            optional=scope.parent.optional or not runs or bool(truth(resolve(data.get("continue-on-error"), seen))),
+            optional=scope.parent.optional or not runs or goes_on,
         )
         if runs is False:
             self._skip(step, f"its condition is false: {text(data['if']).strip()}")

@@ -8,8 +8,8 @@ import click
 from jevdo.caller import CHECK_MARK
 from jevdo.cli.session import echo, echo_json, exit_with, json_option, out_style, session
 from jevdo.dispatch.result import EXIT_CODES
+from jevdo.dispatch.workspace import Workspace
 from jevdo.errors import JevError
-from jevdo.git.repo import Repo
 from jevdo.git.snapshot import Snapshot
 from jevdo.git.tree import Tree
 from jevdo.git.worktree import WorkTree
@@ -40,7 +40,7 @@ def lint(dry_run: bool, rev: str | None, jobs: tuple[str, ...], fixing: bool, as
     with session(as_json) as workspace:
         if fixing and rev:
             raise JevError("`--fix` changes the working tree, so it does not go with `--rev`", f"check {rev} out first")
-        snapshot = _content(workspace.repo, rev)
+        snapshot = _content(workspace, rev)
         found = preview(snapshot, jobs) if dry_run else reproduce(snapshot, workspace.caller, workspace.ledger, jobs)
         if fixing and not workspace.caller.interrupt.count:
             found = fix(found, workspace.repo)
@@ -51,14 +51,15 @@ def lint(dry_run: bool, rev: str | None, jobs: tuple[str, ...], fixing: bool, as
         exit_with(workspace, EXIT_CODES[found.outcome])
 
 
-def _content(repo: Repo, rev: str | None) -> Snapshot:
-    """As a pre-commit hook, it is about what is being pushed or committed."""
-    env = os.environ
-    if not rev and env.get("PRE_COMMIT"):
-        if env.get("PRE_COMMIT_REMOTE_NAME"):
-            rev = env.get("PRE_COMMIT_TO_REF") or env.get("PRE_COMMIT_LOCAL_BRANCH")
-        elif env.get("GIT_INDEX_FILE"):
-            return Tree.of_index(repo)
+def _content(workspace: Workspace, rev: str | None) -> Snapshot:
+    """As a hook of pre-commit or prek, it is about what is being pushed or committed."""
+    repo, env = workspace.repo, workspace.caller.env
+    if not rev and env.get("PRE_COMMIT_REMOTE_NAME"):
+        from jevdo.doors.git_hooks import managed_push
+
+        rev = managed_push(workspace, env)[1].new
+    elif not rev and env.get("PRE_COMMIT") and env.get("GIT_INDEX_FILE"):
+        return Tree.of_index(repo)
     return Tree.of_commit(repo, repo.require_commit(rev)) if rev else WorkTree(repo)
 
 

@@ -57,8 +57,8 @@ class Reproduction(NamedTuple):
         for job in self.plan.jobs:
             for note in [*at_run_time.get(id(job), ()), *job.differences] if job.checks else ():
                 found.setdefault(note, []).append(job.id)
-            if job.remote and not job.lints:
-                found.setdefault(job.steps[0].reason, []).append(job.id)
+            for note in job.unreproduced:
+                found.setdefault(note, []).append(job.id)
         return [f"{note} [{', '.join(dict.fromkeys(jobs))}]" for note, jobs in found.items()]
 
 

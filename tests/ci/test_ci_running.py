@@ -1,0 +1,223 @@
+"""`jev ci lint` for real: verdicts, patches, and what a step can and cannot reach."""
+
+import json
+import signal
+import sys
+import zipfile
+
+import psutil
+import pytest
+from ci_support import tool, with_linter, workflow
+from support import need_program, wait_for
+
+
+@pytest.fixture
+def repo(repo):
+    return with_linter(repo)
+
+
+def lint(repo, *args, **options):
+    return repo.jev("ci", "lint", *args, **options)
+
+
+def test_the_working_tree_or_a_commit_is_checked_and_paths_are_the_users(repo):
+    workflow(repo, "- run: flake8\n- run: flake8 again")
+    repo.commit()
+    repo.write("new.py", "BAD\n")
+    ran = lint(repo, "--json")
+    assert (ran.code, [step["outcome"] for step in ran.json["steps"]]) == (1, ["failed", "failed"])
+    assert f"{repo.path}/new.py:1:BAD" in ran.err
+    assert lint(repo, "--rev", "HEAD").out.endswith("passed: 2 checks\n")
+    assert repo.git("status", "--porcelain") == "?? new.py"
+
+
+def test_a_rewrite_is_shown_as_a_patch_and_fix_applies_it(repo):
+    workflow(repo, "- run: flake8 --fix")
+    repo.commit()
+    repo.write("app.py", "fine = 1BAD\n")
+    ran = lint(repo)
+    assert (ran.code, repo.read("app.py")) == (1, "fine = 1BAD\n")
+    assert "+++ b/app.py\n@@ -1 +1 @@\n-fine = 1BAD\n+fine = 1\n" in ran.out
+    assert lint(repo, "--fix", "--json").json["fixed"] == ["app.py"]
+    assert repo.git("status", "--porcelain") == ""
+
+
+def test_uncommitted_work_is_no_difference_to_git_diff(repo):
+    workflow(repo, "- run: flake8 --fix\n- run: git diff --exit-code")
+    repo.commit()
+    repo.write("app.py", "edited = 2\n")
+    assert lint(repo).out.endswith("passed: 2 checks\n")
+
+
+def test_only_shell_bash_has_pipefail(repo):
+    repo.write("app.py", "BAD\n")
+    workflow(repo, "- run: flake8 | cat\n- {run: flake8 | cat, shell: bash}")
+    assert [step["outcome"] for step in lint(repo, "--json").json["steps"]] == ["passed", "failed"]
+
+
+@pytest.mark.parametrize(
+    ("steps", "reason"),
+    [
+        ("- run: pytest", "no lint, format, type or spelling step"),
+        ("- run: phpstan analyse", "phpstan is not installed here"),
+        ("- run: phpstan analyse | cat", "phpstan is not installed here"),
+        ("- run: python -m vulture .", "vulture is not installed here"),
+        ("- run: flake8\n- run: flake8 ${{ vars.DIR }}", "${{ vars.DIR }} is not known here"),
+        ("- run: ./generate\n- run: flake8", "its set-up `./generate` did not pass"),
+        ('- run: "flake8 \\0"', "null byte"),
+        ("- {run: sleep 60 && flake8, timeout-minutes: 0.002}", "timed out"),
+    ],
+)
+def test_it_never_passes_on_nothing(repo, steps, reason):
+    workflow(repo, steps)
+    ran = lint(repo, "--json")
+    assert (ran.code, ran.json["outcome"]) == (5, "unverified")
+    assert reason in ran.json["reason"]
+
+
+def test_steps_hand_on_variables_paths_and_outputs(repo):
+    repo.write("bin/pylint", '#!/bin/sh\necho "got $* $NOTE"\n', executable=True)
+    repo.write(
+        ".github/workflows/ci.yml",
+        """
+        on: push
+        jobs:
+          changes:
+            outputs: {files: "${{ steps.pick.outputs.files }}"}
+            steps:
+              - {id: changed, uses: tj-actions/changed-files@v46, with: {files: "**.py"}}
+              - {id: pick, run: 'echo "files=${{ steps.changed.outputs.all_changed_files }}" >> $GITHUB_OUTPUT'}
+          lint:
+            needs: changes
+            steps:
+              - run: |
+                  echo "${{ github.workspace }}/bin" >> "$GITHUB_PATH"
+                  printf 'MODE=strict\\nNOTE<<END\\ntwo\\nlines\\nEND\\n' >> "$GITHUB_ENV"
+              - run: pylint ${{ env.MODE }} ${{ needs.changes.outputs.files }}
+        """,
+    )
+    ran = lint(repo)
+    assert (ran.code, "got strict app.py two\nlines\n" in ran.out) == (0, True), ran.text
+
+
+def test_a_lint_task_gets_no_credentials_and_cannot_reach_the_users_home(repo):
+    need_program("make")
+    home = repo.path.parent / "home"
+    (home / ".npmrc").write_text(
+        "registry=https://npm.test/\n//npm.test/:_authToken=read\n//other.test/:_authToken=push\n"
+    )
+    settings = (home / ".gitconfig").read_text()
+    recipe = ["git config --global user.name bot", "touch ~/mark", "env", "cat ~/.npmrc", "git remote", "flake8"]
+    repo.write("Makefile", "lint:\n" + "".join(f"\t@{line}\n" for line in recipe))
+    repo.git("remote", "add", "upstream", "../elsewhere")
+    workflow(repo, "- run: make lint")
+    secrets = {"GITHUB_TOKEN": "hunter2", "SSH_AUTH_SOCK": "hunter2", "UV_PUBLISH_TOKEN": "hunter2", "ANY": "hunter2"}
+    ran = lint(repo, env=secrets | {"PIP_INDEX_URL": "https://index.test/simple"})
+    assert ran.code == 0, ran.text
+    assert [word for word in ("hunter2", "=push", "upstream", "GITHUB_ACTIONS") if word in ran.out] == []
+    assert "PIP_INDEX_URL=https://index.test/simple" in ran.out
+    assert "//npm.test/:_authToken=read" in ran.out
+    assert ((home / ".gitconfig").read_text(), (home / "mark").exists()) == (settings, False)
+
+
+def test_sudo_inside_a_lint_script_is_refused(repo):
+    tool(repo, "sudo", f"#!/bin/sh\ntouch {repo.path}/ran\n")
+    repo.write("check.sh", "set -e\nsudo true\nflake8\n")
+    workflow(repo, "- run: sh check.sh")
+    ran = lint(repo)
+    assert (ran.code, "sudo is not run by jev ci lint" in ran.out, (repo.path / "ran").exists()) == (5, True, False)
+
+
+@pytest.fixture
+def index(repo):
+    """Two releases of a linter that prints its version and place, and nowhere else to install from."""
+    directory = repo.path.parent / "wheels"
+    directory.mkdir()
+    for version in ("1.0", "2.0"):
+        info = f"tinylint-{version}.dist-info"
+        with zipfile.ZipFile(directory / f"tinylint-{version}-py3-none-any.whl", "w") as wheel:
+            wheel.writestr("tinylint.py", f"def main():\n    print('tinylint {version} in', __file__)\n")
+            wheel.writestr(f"{info}/METADATA", f"Metadata-Version: 2.1\nName: tinylint\nVersion: {version}\n")
+            wheel.writestr(f"{info}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
+            wheel.writestr(f"{info}/entry_points.txt", "[console_scripts]\ntinylint = tinylint:main\n")
+            wheel.writestr(f"{info}/RECORD", "")
+    repo.env |= {
+        "PIP_NO_INDEX": "1",
+        "PIP_FIND_LINKS": str(directory),
+        "UV_FIND_LINKS": str(directory),
+        "UV_OFFLINE": "1",
+    }
+    return repo.path.parent / "home/.cache/jev"
+
+
+def test_a_pinned_version_is_installed_privately_and_once(repo, index):
+    repo.write("requirements.txt", "tinylint==1.0\n")
+    workflow(repo, "- run: pip install --user -r requirements.txt\n- run: tinylint")
+    first = lint(repo, "--json")
+    assert f"tinylint 1.0 in {index}" in first.err
+    repo.write("app.py", "edited = 2\n")
+    second = lint(repo, "--json")
+    assert [(ran.code, ran.json["steps"][0]["reused"]) for ran in (first, second)] == [(0, False), (0, True)]
+
+
+def test_uv_installs_neither_into_the_system_nor_the_users_venv_and_follows_a_new_pin(repo, index):
+    need_program("uv")
+    repo.run(sys.executable, "-m", "venv", "--without-pip", ".venv")
+    repo.write(".gitignore", ".venv\n")
+    # Should the guard give way, `--system` looks for an interpreter that is not there.
+    workflow(repo, "- run: uv pip install --system --python no-such-python -r pins.txt\n- run: tinylint")
+    for version in ("1.0", "2.0"):
+        repo.write("pins.txt", f"tinylint=={version}\n")
+        assert f"tinylint {version} in {index}" in lint(repo).out
+    assert not list(repo.path.glob(".venv/**/tinylint*"))
+
+
+def test_npm_installs_are_kept_but_what_they_build_from_the_sources_is_not(repo):
+    need_program("npm")
+    repo.write("package.json", json.dumps({"scripts": {"prepare": "cp app.py built.py", "lint": "flake8"}}))
+    repo.write(".gitignore", "built.py\nnode_modules\n")
+    workflow(repo, "- run: npm install --offline --no-audit\n- run: npm run lint")
+    repo.write("app.py", "BAD\n")
+    runs = [lint(repo, "--json"), lint(repo, "--json")]
+    repo.write("app.py", "fine = 1\n")
+    runs.append(lint(repo, "--json"))
+    assert [(ran.code, ran.json["steps"][0]["reused"]) for ran in runs] == [(1, False), (1, True), (0, False)]
+    assert "built.py:1:BAD" in runs[1].err
+    assert not (repo.path / "package-lock.json").exists()
+
+
+def test_other_differences_from_ci_are_listed(repo):
+    workflow(
+        repo, "- {uses: actions/setup-python@v5, with: {python-version: '3.99'}}\n- run: flake8", "container: debian"
+    )
+    _, first, second = lint(repo, "--json").json["differences"]
+    assert first.startswith("CI has python 3.99; here it is 3.")
+    assert second == "CI runs it in the container debian [main]"
+
+
+def test_a_login_shell_does_not_undo_the_private_path(repo):
+    workflow(repo, "- run: flake8\n  shell: bash -el {0}")
+    assert lint(repo).code == 0
+
+
+def test_one_job_can_be_chosen_and_bad_usage_is_explained(repo):
+    workflow(repo, "- run: flake8", id="style")
+    workflow(repo, "- run: phpstan", id="php", name="php.yml")
+    assert lint(repo, "--job", "style").code == 0
+    for args, message in [
+        (["--job", "styel"], "did you mean `style`?"),
+        (["--fix", "--rev", "HEAD"], "does not go with"),
+    ]:
+        ran = lint(repo, *args)
+        assert (ran.code, message in ran.err) == (2, True)
+
+
+def test_an_interrupt_leaves_nothing_running(repo):
+    started = repo.path.parent / "started"
+    tool(repo, "mypy", f"#!/bin/sh\necho $$ > {started}.new; mv {started}.new {started}\nexec sleep 600\n")
+    workflow(repo, "- run: mypy")
+    with repo.start("ci", "lint") as process:
+        wait_for(started.exists)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(30) == 130
+    assert not psutil.pid_exists(int(started.read_text()))
