@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping
 
-# `git rev-parse --local-env-vars`, and what git adds for hooks. Inherited, they aim a step's git at the user's repository.
+# `git rev-parse --local-env-vars`, and what git adds for hooks. They would aim a step's git at the user's checkout.
 _GIT_VARIABLES = frozenset(
     "GIT_" + name
     for name in (
@@ -39,7 +39,7 @@ def is_venv(directory: str) -> bool:
 def step_env(env: Mapping[str, str], root: str) -> dict[str, str]:
     """`env` without what git and hook managers added, and with the project's virtualenv active.
 
-    That is the one already active, else the checkout's `.venv`, else the first on PATH.
+    That is the one already active, else the checkout's `.venv`, else the one that PATH takes Python from.
     """
     cleaned = without_git_variables(env)
     path = env.get("PATH", os.defpath).split(os.pathsep)
@@ -53,7 +53,9 @@ def step_env(env: Mapping[str, str], root: str) -> dict[str, str]:
     if not venv and is_venv(own := os.path.join(root, ".venv")):
         venv = own
         path.insert(0, os.path.join(own, "bin"))
-    venv = venv or next((parent for parent in map(os.path.dirname, path) if parent and is_venv(parent)), "")
+    if not venv:
+        first = next((os.path.dirname(entry) for entry in path if os.path.exists(f"{entry}/python3")), "")
+        venv = first if first and is_venv(first) else ""
 
     cleaned["PATH"] = os.pathsep.join(path)
     return cleaned | {"VIRTUAL_ENV": venv} if venv else cleaned

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import re
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 PRE_COMMIT, PRE_PUSH = "pre-commit", "pre-push"
 SKIP = "JEV_SKIP"
 SELECTOR = "hook"
+_ACTIVATION = r"""([^\s"']+)/bin/activate\b"""
 _WORST_FIRST = (FAILED, "invalid", "refused", UNVERIFIED, PASSED)
 
 
@@ -165,10 +167,11 @@ def _enter(stack: contextlib.ExitStack, workspace: Workspace, library: Library, 
     # `ci: lint` installs what the workflows say, in checkouts of its own.
     actions = [step.action for step in plan.steps if not step.action.ci]
     implementations = [library.implementation(library.get(action.name)) for action in actions]
+    activated = [venv for action in actions for script in action.run for venv in re.findall(_ACTIVATION, script)]
     needs = Needs(
         carry=carried_files(workspace.repo.root, [pattern for action in actions for pattern in action.carry]),
         staged=isinstance(snapshot, Tree) and snapshot.staged,
-        tools={tool for one in implementations for tool in one.tools},
+        tools={*(tool for one in implementations for tool in one.tools), *(f"{venv}/bin/python" for venv in activated)},
         installers={tool for one in implementations if "installs" in one.traits for tool in one.tools},
     )
     scratch = stack.enter_context(scratch_checkout(snapshot, workspace.caller, needs))

@@ -55,10 +55,11 @@ def _prepare(snapshot: Snapshot, slot: slots.Slot, caller: Caller, needs: Needs)
     caches = int(time.time() - 0.05) > int(slot.state["released"])
     mirror, files, afresh = layout.lay_out(snapshot, root, needs.staged)
 
+    worktrees = dict.fromkeys(worktree_roots(repo), root)
     kinds: list[Dependencies] = []
     if needs.borrow:
         found = manifests.among(files)
-        python = PythonEnvironments(repo.root, slot, files, found, user_env, needs)
+        python = PythonEnvironments(repo.root, slot, files, found, user_env, needs.tools, PathMap(worktrees))
         kinds = [python, NodeModules(repo.root, root, files, found)]
     places = [os.path.relpath(place, root) for kind in kinds for place in kind.places if is_within(place, root)]
     # A file that is merely untracked is one that the commit lacks.
@@ -68,7 +69,7 @@ def _prepare(snapshot: Snapshot, slot: slots.Slot, caller: Caller, needs: Needs)
     mirror.ignore([*places, *needs.keep, *carried])
 
     moves = {source: place for kind in kinds for source, place in kind.moves.items()}
-    paths = PathMap({**dict.fromkeys(worktree_roots(repo), root), **moves, slot.path: slot.path})
+    paths = PathMap({**worktrees, **moves, slot.path: slot.path})
     env = _translate(user_env, paths, repo.root) | {"PWD": root, slots.MARK: slot.path}
     for kind in kinds:
         env = kind.variables(env, paths)

@@ -37,17 +37,21 @@ class PathMap:
     def text(self, text: str) -> str:
         return self._paths.sub(lambda found: self.path(found[0]), text)
 
+    def appears_in(self, file: str) -> bool:
+        return self.text(content := _text_of(file)) != content
+
     def rewrite(self, file: str) -> None:
         """Translate the paths in a text file of a copy. Binaries and links are left alone."""
-        if os.path.islink(file) or not os.path.isfile(file):
-            return
-        with open(file, "rb") as stream:
-            head = stream.read(1024)
-            if b"\0" in head:
-                return
-            before = os.fsdecode(head + stream.read())
-        if (after := self.text(before)) != before:
+        if not os.path.islink(file) and (after := self.text(before := _text_of(file))) != before:
             replace_text(file, after)
+
+
+def _text_of(file: str) -> str:
+    if not os.path.isfile(file):
+        return ""
+    with open(file, "rb") as stream:
+        head = stream.read(1024)
+        return "" if b"\0" in head else os.fsdecode(head + stream.read())
 
 
 def replace_text(file: str, text: str) -> None:

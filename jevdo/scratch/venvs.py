@@ -22,7 +22,7 @@ _SHEBANG = re.compile(
 )
 _DESCRIBE = """
 import sys; del sys.path[0]
-import json, os, site, sysconfig
+import json, os, site, sysconfig, venv
 sites = [p for p in sys.path if os.path.basename(p) in ("site-packages", "dist-packages")]
 bins = [os.path.join(site.getuserbase(), "bin")] * bool(site.ENABLE_USER_SITE)
 bins += [sysconfig.get_path("scripts"), os.path.dirname(sys.executable)]
@@ -36,10 +36,13 @@ class Interpreter(NamedTuple):
     sites: list[str]
     bins: list[str]
 
+    def hooks(self) -> list[str]:
+        """Those that take precedence last."""
+        return [file for site in reversed(self.sites) for file in _matching(site, *_HOOKS)]
+
     def stamp(self) -> object:
         """An overlay sees the packages live, so only what it copies can go out of date."""
-        files = [file for site in self.sites for file in _matching(site, *_HOOKS)]
-        return [self, [signature(path) for path in (*self.bins, *files)]]
+        return [self, [signature(path) for path in (*self.bins, *self.hooks())]]
 
 
 def describe(python: str, cwd: str, env: Mapping[str, str]) -> Interpreter | None:
@@ -49,6 +52,14 @@ def describe(python: str, cwd: str, env: Mapping[str, str]) -> Interpreter | Non
         return Interpreter(*json.loads(asked.stdout.splitlines()[-1]))
     except (OSError, ValueError, IndexError, subprocess.TimeoutExpired):
         return None
+
+
+def interpreter_of(program: str) -> str | None:
+    """The Python that runs a script, or that pyenv would pick for one of its shims."""
+    if script := _python_script(program):
+        return script[0]
+    shims = os.path.dirname(program)
+    return os.path.join(shims, "python3") if shims.endswith("pyenv/shims") else None
 
 
 def _matching(directory: str, *patterns: str) -> list[str]:
@@ -81,7 +92,7 @@ def overlay(base: Interpreter, place: str, paths: PathMap, env: Mapping[str, str
     if made.returncode:
         raise Unverifiable(f"`{shlex.join(command)}` failed: {os.fsdecode(made.stderr + made.stdout).strip()}")
     own_site = site_dirs(place)[0]
-    for file in [file for site in reversed(base.sites) for file in _matching(site, *_HOOKS)]:
+    for file in base.hooks():
         paths.rewrite(shutil.copyfile(file, os.path.join(own_site, os.path.basename(file))))
     # Sorted before the other .pth files, which may import from these directories.
     write_atomically(os.path.join(own_site, "!borrowed.pth"), os.fsencode("".join(f"{site}\n" for site in base.sites)))

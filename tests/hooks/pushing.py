@@ -43,7 +43,7 @@ def runs(repo):
 
 def push(repo, *refs, **options):
     ran = repo.run("git", "push", "origin", *(refs or ["HEAD"]), **options)
-    assert "Traceback" not in ran.text, ran.text
+    assert "/jevdo/" not in ran.text, ran.text
     return ran
 
 
