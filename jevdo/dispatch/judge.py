@@ -65,7 +65,7 @@ def judge_answer(
 
 
 def rate_output(endpoint: Endpoint, caller: Caller, statement: str, output: str) -> Verdict:
-    shown = _abridged(output, MAX_CHARACTERS, caller)
+    shown = Masker(caller.env).abridged(output, MAX_CHARACTERS)
     question = noul(
         "Does `output` show that `statement` is true?",
         "The output plainly shows it",
@@ -82,7 +82,11 @@ def rate_output(endpoint: Endpoint, caller: Caller, statement: str, output: str)
 def rate_answer(
     endpoint: Endpoint, caller: Caller, request: str, answer: str, receipts: Sequence[Mapping[str, Any]]
 ) -> Verdict:
-    state = {"request": request, "receipts": list(receipts), "answer": _abridged(answer, MAX_CHARACTERS, caller)}
+    state = {
+        "request": request,
+        "receipts": list(receipts),
+        "answer": Masker(caller.env).abridged(answer, MAX_CHARACTERS),
+    }
     answered = consult.ask(endpoint, caller, TIMEOUT_SECONDS, state, _ANSWER_QUESTIONS)
     outcomes = _outcomes(answered)
     # The judge never sees a secret that masking knows, so for those the masking itself is the test.
@@ -128,13 +132,5 @@ def _outcomes(answered: Answers) -> dict[str, str]:
 
 
 def _facts(workspace: Workspace, receipt: Receipt) -> dict[str, Any]:
-    output = _abridged(workspace.ledger.log(receipt), _RECEIPT_OUTPUT, workspace.caller)
+    output = Masker(workspace.caller.env).abridged(workspace.ledger.log(receipt), _RECEIPT_OUTPUT)
     return {"action": receipt.label, "outcome": receipt.outcome, "output": output}
-
-
-def _abridged(text: str, limit: int, caller: Caller) -> str:
-    """The start and the end. Masked first, so that the cut cannot leave half of a secret."""
-    text = Masker(caller.env).for_model(text)
-    if len(text) <= limit:
-        return text
-    return f"{text[: limit // 4]}\n[{len(text) - limit} characters left out]\n{text[limit // 4 - limit :]}"

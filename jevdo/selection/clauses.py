@@ -118,6 +118,7 @@ def _mood(joint: str, words: list[Word]) -> Mood:
         return "command"
     past = meant[0].text.endswith("ed") and meant[0].text != meant[0].root and "the" not in roles[: roles.index("")]
     states = "is" in roles and not (meant[0].is_mild and roles.index("is") > roles.index("") + 1 and roles[0] != "the")
+    past = past or (len(words) == 2 and words[1].text == "了")
     return "remark" if past or states else "command"
 
 

@@ -4,7 +4,7 @@ Two things must hold. The Action accounts for every word of the clause, so "dele
 And the clause says what the Action is, so "the database" is not `reset-db`.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ from jevdo.selection.words import LOOSE, SYNONYM, Word, content, is_han, word
 _VALUE_SCORE = 3.0
 _IMPLIED_WEIGHTS = (IMPLIED * SYNONYM, IMPLIED * LOOSE)
 _TOOL_VERBS = {"install", "uninstall", "update", "downgrade", "delete"}
+_EDITING_VERBS = {"clean", "rollback", "reset", "restore", "fix", "migrate", "sync", "push", "upload"}
 _RUNNABLE = {"service", "app", "site", "environment"}
 
 
@@ -36,7 +37,7 @@ class Reading:
         self.words = _with_light_verb_resolved(words)
         self.meant = content(self.words)
         self.verb = _verb(self.words)
-        self.optional = _optional(self.meant, self.verb)
+        self.optional = _optional(self.words, self.verb)
         self.known = {part: catalogue.knowing(part) for part in self.meant}
         self._catalogue, self._given = catalogue, given
 
@@ -123,12 +124,30 @@ def _verb(words: list[Word]) -> Word | None:
     return last if first.text in ("start", "launch") and last.is_operation and not last.is_mild else first
 
 
-def _optional(meant: list[Word], verb: Word | None) -> list[Word]:
+def _optional(words: list[Word], verb: Word | None) -> list[Word]:
     """The words that an Action need not account for: vague ones, unless their place gives them a point."""
-    # "the test server"
-    pointed = [two for one, two in pairwise(meant) if one.is_operation and one is not verb and _RUNNABLE & two.senses]
-    # "migrate fresh", "delete the project"
-    is_object = verb is not None and not _TOOL_VERBS.isdisjoint(verb.senses) and "vague things" in meant[-1].kinds
-    pointed += [part for part in meant[1:][-1:] if part.text == "fresh" or is_object]
+    meant = content(words)
     light = [part for part in meant[:1] if "start" in part.senses and verb is not None and part is not verb]
+    pointed = list(_pointed(words, verb))
     return light + [part for part in meant if part.is_vague and part is not verb and part not in pointed]
+
+
+def _pointed(words: list[Word], verb: Word | None) -> Iterator[Word]:
+    meant = content(words)
+    for one, two in pairwise(meant):
+        if one.is_operation and one is not verb and _RUNNABLE & two.senses:  # "the test server"
+            yield two
+    for one, two in pairwise(words):
+        if (one.text, two.text) in (("a", "new"), ("make a", "new"), ("this", "file"), ("that", "file")):
+            yield two
+    if len(meant) < 2:
+        return
+    senses, last = verb.senses if verb else frozenset(), meant[-1]
+    if meant[0].text == "new":
+        yield meant[0]
+    if last.text == "fresh" or (last.root in ("script", "脚本") and "run" not in meant[0].senses):
+        yield last
+    if senses & _TOOL_VERBS and "vague things" in last.kinds:  # "delete the project"
+        yield last
+    if senses & _EDITING_VERBS and len(meant) == 2 and last.senses & {"code", "change", "file"}:  # "revert my changes"
+        yield last

@@ -78,6 +78,8 @@ class Said:
         elsewhere = self._spare & {"service", "site"} and any(part.senses for part in unsaid)
         if len(unsaid) < len(nouns) or (senses & _CHECKING and not elsewhere):
             return True
+        if "delete" in senses and not self._particular and self._stated < 2:
+            return False
         if profile.subject:
             return not unsaid and (self._particular or len(self._words) > 1)
         general = bool(profile.summary) and not any(part.senses for part in unsaid)
@@ -95,7 +97,7 @@ class Said:
         if self._spare and profile.subject and not (subject or self._particular):
             return False
         operations = [*own, *verbs[-1:]]
-        asked = any(map(self._has, operations))
+        asked = any(self._has(part, _closeness(part)) for part in operations)
         if any(name and all(self._has(part, SAME) for part in name) for name in names):
             everyday = any(part.is_mild for part in own) and not self._particular
             return not everyday and (asked or not verbs or not any(part.senses for part in names[0]))
@@ -132,6 +134,11 @@ def _words(texts: Iterable[str]) -> list[Word]:
 def _essential(name: list[Word], keep: str = "") -> list[Word]:
     """A name without its vague words, but for those of one kind."""
     return [part for part in name if not part.is_vague or part.is_operation or keep in part.kinds] or name
+
+
+def _closeness(operation: Word) -> float:
+    """People call shipping many things. But `pulumi up` is no way to start a server, nor `destroy` to stop one."""
+    return SAME if operation.is_mild else LOOSE if operation.senses & {"deploy", "publish", "release"} else SYNONYM
 
 
 def _is_assumed(part: Word) -> bool:

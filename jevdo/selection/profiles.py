@@ -59,7 +59,7 @@ def describe(action: Action) -> tuple[Profile, dict[str, float]]:
     prose = affirmed(unquoted)
     quoted = _LEFT_OUT.sub(" ", " ".join(_QUOTED.findall(action.description)))
     script = _LEFT_OUT.sub(" ", "\n".join([quoted, *action.run])[:_LONGEST_COMMAND])
-    command = content(read(script))
+    command = [part for part in content(read(script)) if "script" not in part.senses]
     terse = all(part.is_vague for part in content(prose))
     verbs = command_verbs(quoted) if terse else list(lead_verbs(prose))
 
@@ -73,7 +73,8 @@ def describe(action: Action) -> tuple[Profile, dict[str, float]]:
 
     does = [*named, *verbs]
     if action.effect != "irreversible":
-        does += [part for part in implied if action.is_check or "check" not in part.senses]
+        incidental = {"build", "create"} if action.is_check else {"check"}
+        does += [part for part in implied if not part.senses & incidental]
     profile = Profile(
         name=action.name,
         description=action.description,

@@ -73,8 +73,10 @@ def _naming(words: Sequence[Word], profile: Profile) -> list[Word]:
 
 
 def _stray(span: Sequence[Word], words: Sequence[Word]) -> bool:
-    """A value such as `us` or `it` is a value only after a preposition or an article."""
+    """`us` or `it` is a value only after a preposition or an article, and `test` is none in "test the deploy"."""
     at = words.index(span[0])
+    if span[0].is_operation and any(part.role in ("the", "it") for part in words[at + 1 : at + 2]):
+        return True
     return not content(span) and not (at and words[at - 1].role in ("to", "in", "the"))
 
 
