@@ -1,0 +1,2 @@
+description: Reproduce the lint steps of the CI workflows locally
+ci: lint

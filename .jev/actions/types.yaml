@@ -1,0 +1,5 @@
+description: Check the types with mypy
+aliases: [typecheck]
+effect: check
+run: mypy
+inputs: [jevdo, pyproject.toml]
