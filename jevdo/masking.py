@@ -67,6 +67,13 @@ class Masker:
     def for_model(self, text: str) -> str:
         return _compiled(_PERSONAL_DATA).sub(MASK, self.secrets(text))
 
+    def abridged(self, text: str, limit: int) -> str:
+        """For a model: the start and the end. Masked first, so that the cut cannot leave half of a secret."""
+        text = self.for_model(text)
+        if len(text) <= limit:
+            return text
+        return f"{text[: limit // 4]}\n[{len(text) - limit} characters left out]\n{text[limit // 4 - limit :]}"
+
     def within(self, value: Any, for_model: bool = False) -> Any:
         """JSON-like data with every string value masked."""
         if isinstance(value, str):

@@ -5,6 +5,9 @@ import click
 from jevdo.cli.options import WithTail, complete_words, explain_option, params_option, project_option
 from jevdo.cli.session import finish, json_option, session
 from jevdo.dispatch.do import Request, do
+from jevdo.dispatch.result import Result
+from jevdo.dispatch.workspace import Workspace
+from jevdo.selection.selection import Selection
 
 
 @click.command("do", cls=WithTail)
@@ -37,4 +40,14 @@ def command(
       jev do "format, then test"   in plain words
     """
     with session(as_json, explain=explain) as workspace:
-        finish(workspace, do(workspace, Request(words, params, project, tail, dry_run, yes, agent)), as_json)
+        request = Request(words, params, project, tail, dry_run, yes, agent)
+        finish(workspace, do(workspace, request, _hand_over), as_json)
+
+
+def _hand_over(
+    workspace: Workspace, agent: str, request: Request, selection: Selection, tried: Result | None
+) -> Result:
+    from jevdo.dispatch.handover.relay import Relay
+
+    relay = Relay(workspace, agent, request, selection)
+    return relay.resume(tried) if tried else relay.start()

@@ -9,14 +9,14 @@ from typing import Any, NoReturn
 
 import click
 
-from jevdo.caller import Caller, Interrupt
+from jevdo.caller import CHECK_MARK, Caller, Interrupt
 from jevdo.dispatch.result import Result
 from jevdo.dispatch.workspace import Workspace
 from jevdo.doors.console import STDERR, STDOUT, Console, style_for
 from jevdo.doors.signals import watch_signals
 from jevdo.errors import JevError, Unverifiable
 from jevdo.report.runs import closing, plan_text
-from jevdo.report.style import Style
+from jevdo.report.style import Style, visible
 
 INTERRUPTED = 130
 STDIN = 0
@@ -65,7 +65,9 @@ def session(
 
 
 def _at_terminal(caller: Caller, as_json: bool) -> Caller:
-    caller = caller._replace(may_start_agent=not caller.by_agent)
+    # git sets GIT_PREFIX for whatever it starts, so this covers a hook of the user's own that calls `jev do`.
+    in_hook = "GIT_PREFIX" in caller.env or CHECK_MARK in caller.env
+    caller = caller._replace(may_start_agent=not (caller.by_agent or in_hook))
     try:
         in_foreground = os.tcgetpgrp(STDIN) == os.getpgrp()
     except OSError:
@@ -108,7 +110,7 @@ def finish(workspace: Workspace, result: Result, as_json: bool) -> NoReturn:
 
         echo_json(result_document(result))
     else:
-        echo(plan_text(out_style(), result) if result.outcome == "planned" else result.answer)
+        echo(plan_text(out_style(), result) if result.outcome == "planned" else visible(result.answer))
     if last_words := closing(style_for(STDERR, os.environ), result):
         click.echo(last_words, err=True, color=True)
     exit_with(workspace, result.exit_code)

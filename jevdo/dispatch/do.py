@@ -1,17 +1,18 @@
 """`jev do`: choose the Actions that a request means, check that they may run, and run them."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from jevdo.config import settings
 from jevdo.dispatch import permission
 from jevdo.dispatch.result import Result
 from jevdo.dispatch.run import run_plan
 from jevdo.dispatch.workspace import Workspace
-from jevdo.errors import JevError, Refused
+from jevdo.errors import JevError, Refused, did_you_mean
 from jevdo.library.library import Library
-from jevdo.receipts.receipt import Choice
-from jevdo.running.plan import Pick
+from jevdo.receipts.receipt import FAILED, UNVERIFIED, Choice
+from jevdo.running.plan import Pick, Plan
 from jevdo.running.planning import make_plan
 from jevdo.selection.names import by_name, misspelt_value
 from jevdo.selection.selection import Selection
@@ -33,15 +34,34 @@ class Request(NamedTuple):
         return " ".join(self.words).strip()
 
 
-def do(workspace: Workspace, request: Request) -> Result:
+HandOver = Callable[[Workspace, str, Request, Selection, Result | None], Result]
+"""Shares a request with an agent command. The Result is that of running it, if Actions cover it whole."""
+
+
+def do(workspace: Workspace, request: Request, hand_over: HandOver | None = None) -> Result:
     library = workspace.library()
     selection = select(workspace, library, request)
-    if selection.picks:
-        return carry_out(workspace, library, request, selection)
-    return ask_the_person(workspace, library, request, selection) or declined(selection)
+    agent = _agent_for(workspace, library, request, selection) if hand_over else None
+    result = carry_out(workspace, library, request, selection) if selection.picks else None
+    is_open = result is None or result.outcome in (FAILED, UNVERIFIED) or result.veto == "modify"
+    if hand_over and agent and is_open and not workspace.caller.interrupt.count:
+        return hand_over(workspace, agent, request, selection, result)
+    return result or ask_the_person(workspace, library, request, selection) or declined(selection)
 
 
-def select(workspace: Workspace, library: Library, request: Request) -> Selection:
+def _agent_for(workspace: Workspace, library: Library, request: Request, selection: Selection) -> str | None:
+    """The agent's command, if this request may start it. A name, even a mistyped one, takes `--agent` for that."""
+    if request.dry_run or not workspace.caller.may_start_agent or (selection.selector == "name" and not request.agent):
+        return None
+    agent = settings(workspace.caller.env).agent
+    if request.agent and not agent:
+        raise JevError("`--agent` needs an agent", "put its command in JEV_AGENT, or under `agent` in your config")
+    if agent and not request.agent and " " not in request.text and did_you_mean(request.text, library.names()):
+        return None
+    return agent
+
+
+def select(workspace: Workspace, library: Library, request: Request, use_jev: bool = True) -> Selection:
     if not request.text:
         raise JevError("say what to do", "for example `jev do test`; `jev list` shows the Actions")
     if len(request.text) > MAX_REQUEST_CHARACTERS:
@@ -53,7 +73,9 @@ def select(workspace: Workspace, library: Library, request: Request) -> Selectio
 
     from jevdo.selection.choose import choose
 
-    selection = choose(request.text, library, workspace.caller, workspace.store, request.params, request.project)
+    selection = choose(
+        request.text, library, workspace.caller, workspace.store, request.params, request.project, use_jev
+    )
     if not selection.picks and (error := misspelt_value(request.text.split(), library)):
         raise error
     return selection
@@ -64,14 +86,20 @@ def declined(selection: Selection) -> Result:
     return Result("declined", selection.selector, selection.reason, suggestions=suggestions, jev_calls=calls)
 
 
-def carry_out(workspace: Workspace, library: Library, request: Request, selection: Selection) -> Result:
-    """Run a selection's picks, if they may run."""
+def carry_out(
+    workspace: Workspace,
+    library: Library,
+    request: Request,
+    selection: Selection,
+    narrow: Callable[[Library, Plan], Plan] = lambda library, plan: plan,
+) -> Result:
+    """Run a selection's picks, if they may run. `narrow` gets the reviewed plan, to drop steps or to refuse it."""
     caller, began = workspace.caller, time.time_ns()
     if request.args and selection.selector != "name":
         raise JevError(
             "arguments after `--` go to an Action that is named", f"try `jev do {selection.picks[0].action} -- …`"
         )
-    plan = make_plan(library, _with_given(library, selection.picks, request), request.args, caller.person)
+    plan = make_plan(library, with_given(library, selection.picks, request), request.args, caller.person)
     result = Result("planned", selection.selector, selection.reason, plan, jev_calls=selection.jev_calls)
     if selection.selector != "name" and not request.dry_run:
         caller.events.note(f"{selection.selector}: {', '.join(step.label for step in plan.steps if step.goal)}")
@@ -79,7 +107,8 @@ def carry_out(workspace: Workspace, library: Library, request: Request, selectio
         if waiting := permission.unreviewed(library, plan):
             if request.dry_run or not (caller.person and caller.person.review(list(waiting))):
                 raise permission.review_refusal(waiting)
-            return carry_out(workspace, workspace.library(), request, selection)
+            return carry_out(workspace, workspace.library(), request, selection, narrow)
+        plan = narrow(library, plan)
         if request.dry_run:
             return result
         permission.require_clean(plan, library.snapshot)
@@ -94,7 +123,7 @@ def carry_out(workspace: Workspace, library: Library, request: Request, selectio
     return run_plan(workspace, library, plan, site, choice)._replace(jev_calls=selection.jev_calls)
 
 
-def _with_given(library: Library, picks: Sequence[Pick], request: Request) -> list[Pick]:
+def with_given(library: Library, picks: Sequence[Pick], request: Request) -> list[Pick]:
     """`-p` and `--project` go to each Action that has them. One that none has is an error of the first."""
     actions = [library.get(pick.action) for pick in picks]
     taken = {name for action in actions for name in action.params}

@@ -52,7 +52,7 @@ def _refuse_dirt(step: Step, paths: tuple[str, ...]) -> None:
 
 
 def require_no_veto(workspace: Workspace, request: str, plan: Plan) -> None:
-    if endpoint := settings(workspace.caller.env).gate:
+    if plan.steps and (endpoint := settings(workspace.caller.env).gate):
         from jevdo.dispatch.gate import require_consent
 
         require_consent(workspace, endpoint, request, plan)

@@ -21,7 +21,8 @@ def closing(style: Style, result: Result) -> str:
     """Empty when the steps' own lines have said it all."""
     if result.outcome == "planned":
         return f"{style.status('planned')} ({result.selector}): {visible(result.reason)}; nothing was run"
-    if result.outcome in ("declined", "refused") or (result.outcome != "passed" and not result.receipts):
+    unexplained = result.agent_calls or (result.outcome != "passed" and not result.receipts)
+    if result.outcome in ("declined", "refused") or unexplained:
         closest = f"\n  closest: {', '.join(result.suggestions)}" if result.suggestions else ""
         return f"{style.status(result.outcome)}: {visible(result.reason)}{closest}"
     if len(result.receipts) < 2:

@@ -1,0 +1,1 @@
+"""Sharing a request with the user's coding agent."""

@@ -1,0 +1,189 @@
+"""A request worked through in order: Actions do what they cover, and the agent does the rest."""
+
+import itertools
+from collections.abc import Callable, Sequence
+
+from jevdo.dispatch import permission
+from jevdo.dispatch.do import Request, with_given
+from jevdo.dispatch.handover import brief
+from jevdo.dispatch.handover.conversation import Conversation
+from jevdo.dispatch.handover.evidence import Job, weigh
+from jevdo.dispatch.handover.journal import Journal
+from jevdo.dispatch.handover.runner import Runner
+from jevdo.dispatch.result import Result
+from jevdo.dispatch.workspace import Workspace
+from jevdo.errors import JevError, Refused, Unverifiable
+from jevdo.receipts.receipt import FAILED, PASSED, UNVERIFIED, Verdict
+from jevdo.running.plan import Pick, Plan, Step
+from jevdo.running.planning import make_plan
+from jevdo.selection.agenda import Agenda, Move
+from jevdo.selection.selection import Part, Selection
+
+REFUSED = "refused"
+
+
+class Relay:
+    def __init__(self, workspace: Workspace, agent: str, request: Request, selection: Selection) -> None:
+        self._workspace, self._caller = workspace, workspace.caller
+        self._request, self._selection = request, selection
+        self._journal = Journal(workspace)
+        self._runner = Runner(workspace, request, selection, self._journal)
+        self._agent = Conversation(workspace, agent, request.text, self._journal)
+        self._mend = request.agent or any(part.fix for part in selection.parts)
+        self._waiting: list[Part] = []
+        self._jobs: list[Job] = []
+        self._handed_over: list[Pick] = []
+        self._gate_was_answered = False
+        self._last = Result(PASSED)
+        self._known: Result | None = None
+        """What the next Action's move reports, because it has just been run."""
+
+    def start(self) -> Result:
+        """For a request that Actions cover in part or not at all."""
+        self._waiting = self._settled_parts()
+        library, person = self._workspace.library(), self._caller.person
+        plan = make_plan(library, [pick for part in self._waiting for pick in part.picks])
+        try:
+            waiting = permission.unreviewed(library, plan)
+            if waiting and not (person and person.review(list(waiting))):
+                raise permission.review_refusal(waiting)
+            if person is None:
+                permission.require_confirmation(plan, self._caller, confirmed=False)
+        except Refused as refusal:
+            return self._result(plan, Verdict(REFUSED, str(refusal)))
+        self._runner.note(Result("planned", plan=plan))
+        return self._result(plan, self._work_through(self._waiting))
+
+    def resume(self, tried: Result) -> Result:
+        """For a request that Actions cover whole, after it did not pass."""
+        self._runner.note(tried)
+        self._known = tried
+        picks = [step.pick for step in tried.plan.steps if step.goal and self._journal.outcome_of(step) != PASSED]
+        # Checks run side by side, so the one that failed may come after one that was never reached.
+        picks.sort(key=lambda pick: not self._failures(pick))
+        verdict = self._work_through([Part(self._request.text, tuple(picks))])
+        return self._result(tried.plan, verdict) if self._agent.turns else tried
+
+    def _settled_parts(self) -> list[Part]:
+        """With every value and project known, so that the person is asked for each once, before the first step."""
+        request, library = self._request, self._workspace.library()
+        parts = self._selection.parts or [Part(request.text)]
+        picks = with_given(library, [pick for part in parts for pick in part.picks], request)
+        if request.args or (not picks and (request.params or request.project)):
+            raise JevError("`--`, `-p` and `--project` are for an Action, not for the agent", "say it in the request")
+        plans = (make_plan(library, [pick], person=self._caller.person) for pick in picks)
+        goals = ([step.pick for step in plan.steps if step.goal] for plan in plans)
+        return [part._replace(picks=tuple(goal for _ in part.picks for goal in next(goals))) for part in parts]
+
+    def _work_through(self, parts: Sequence[Part]) -> Verdict:
+        stop = self._attempt(lambda: self._follow(parts) and self._refresh())
+        if not self._agent.turns:
+            return self._verdict(stop)
+        judged = self._agent.conclude(self._verdict(stop).outcome)
+        # An agent that was asked only for words may have changed files all the same.
+        verdict = self._verdict(stop or self._attempt(lambda: all(map(self._passes, self._outdated()))))
+        return judged if verdict.outcome == PASSED and judged.outcome != PASSED else verdict
+
+    def _attempt(self, work: Callable[[], bool]) -> Verdict | None:
+        """Why the work stopped short, if it did."""
+        try:
+            return None if work() else Verdict(UNVERIFIED, self._last.reason)
+        except JevError as error:
+            return Verdict(REFUSED if isinstance(error, Refused) else UNVERIFIED, str(error))
+
+    def _follow(self, parts: Sequence[Part]) -> bool:
+        agenda = Agenda(parts, self._may_repeat, self._mend)
+        move, went_well = agenda.next(), True
+        while move.kind != "done":
+            went_well = {"action": self._act, "agent": self._hand_over, "ask": self._ask}[move.kind](move)
+            if self._caller.interrupt.count:
+                raise Unverifiable("interrupted")
+            move = agenda.next(went_well)
+        return went_well and move.pick is None
+
+    def _refresh(self) -> bool:
+        """Run again what the agent's edits have outdated. A repair may outdate more."""
+        turns = 0
+        while turns < self._agent.turns and (picks := self._outdated()):
+            turns = self._agent.turns
+            self._caller.events.note(f"files have changed since {', '.join(pick.action for pick in picks)} ran")
+            if not self._follow([Part("", tuple(picks))]):
+                return False
+        return True
+
+    def _outdated(self) -> list[Pick]:
+        return self._journal.outdated(self._workspace.library())
+
+    def _may_repeat(self, pick: Pick) -> bool:
+        """A bare "confirm" does not make a change a second time."""
+        step = self._runner.plan(pick).steps[-1]
+        return step.action.is_check or self._journal.outcome_of(step) != PASSED
+
+    def _failures(self, pick: Pick) -> list[Step]:
+        return [step for step in self._runner.plan(pick).steps if self._journal.outcome_of(step) not in (None, PASSED)]
+
+    def _act(self, move: Move) -> bool:
+        assert move.pick
+        known, self._known = self._known, None
+        self._last = known or self._run(move.pick)
+        if self._last.veto == "modify" and not self._gate_was_answered:
+            self._gate_was_answered = True
+            self._agent.work(brief.meet_the_gate(self._last.reason), mending=True)
+            return self._act(move)
+        return self._went_well()
+
+    def _run(self, pick: Pick) -> Result:
+        plan = self._runner.plan(pick)
+        if reason := self._journal.why_not_again(self._workspace.library(), plan):
+            if pick in self._handed_over:
+                raise Unverifiable(reason)
+            return Result(FAILED, reason=reason)
+        if any(step.action.effect == "irreversible" for step in plan.steps) and not self._refresh():
+            raise Unverifiable(f"{pick.action} was not run")
+        return self._runner.run(pick)
+
+    def _passes(self, pick: Pick) -> bool:
+        self._last = self._runner.run(pick)
+        return self._went_well()
+
+    def _went_well(self) -> bool:
+        self._agent.has_last_word &= self._last.outcome == PASSED
+        if self._last.outcome == REFUSED:
+            raise Refused(self._last.reason)
+        return self._last.outcome == PASSED
+
+    def _ask(self, move: Move) -> bool:
+        person = self._caller.person
+        return person is not None and person.confirm(f"{self._last.reason}\nHand this to your agent?")
+
+    def _hand_over(self, move: Move) -> bool:
+        self._handed_over += [move.pick] if move.pick else []
+        if move.pick and not move.text:
+            again = all(step.action.effect != "irreversible" for step in self._failures(move.pick))
+            self._agent.work(brief.mend(move.pick.action, again), mending=True, last=not again)
+            return True
+        rest = list(itertools.dropwhile(lambda part: not _is_open(part), self._waiting))
+        parts = list(itertools.takewhile(_is_open, rest))
+        self._waiting = rest[len(parts) :]
+        task = brief.do_part(move.text, [pick.action for part in self._waiting for pick in part.picks])
+        positions = self._agent.work(task, any(part.fix for part in parts), last=not (self._waiting or move.pick))
+        self._jobs += [Job(part, positions) for part in parts]
+        return True
+
+    def _verdict(self, stop: Verdict | None) -> Verdict:
+        library = self._workspace.library()
+        verdict = weigh(library, self._journal.standing(library), self._jobs)
+        if stop is None and self._caller.interrupt.count:
+            stop = Verdict(UNVERIFIED, "interrupted")
+        if stop and stop.outcome != REFUSED and verdict.outcome == FAILED:
+            return Verdict(FAILED, "\n".join(dict.fromkeys([*verdict.reason.split("\n"), stop.reason])))
+        return stop or verdict
+
+    def _result(self, plan: Plan, verdict: Verdict) -> Result:
+        selection, agent = self._selection, self._agent
+        result = Result(verdict.outcome, selection.selector, verdict.reason, plan, receipts=self._journal.receipts)
+        return result._replace(jev_calls=selection.jev_calls, agent_calls=agent.turns, answer=agent.answer)
+
+
+def _is_open(part: Part) -> bool:
+    return not part.picks and not part.recheck
