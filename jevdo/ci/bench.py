@@ -10,7 +10,6 @@ from jevdo.ci import guards, home, runtimes
 from jevdo.ci.installs import LOCK_FILES, Installs
 from jevdo.ci.model import Job
 from jevdo.ci.reading import Reader
-from jevdo.config import cache_dir
 from jevdo.environment import step_env
 from jevdo.errors import Unverifiable
 from jevdo.files import digest_of, sha256, write_atomically
@@ -91,7 +90,7 @@ class Bench:
             raise Unverifiable(f"could not {purpose}: `{' '.join(argv)}` failed", "installing `jevdo[ci]` may help")
 
     def _variables(self, checkout: str) -> dict[str, str]:
-        env = home.private_env(self.scratch.env, self._path("home"), os.path.join(cache_dir(self._user), "ci"))
+        env = home.private_env(self.scratch.env, self._path("home"), os.path.join(self.scratch.home, "ci-downloads"))
         borrowed = self.scratch.env.get("VIRTUAL_ENV", "")
         own = [] if self._borrows and is_within(borrowed, self.scratch.home) else [self._path("venv/bin")]
         private = [os.path.join(env["HOME"], directory) for directory in home.PROGRAM_DIRECTORIES]

@@ -45,7 +45,7 @@ _WHERE_TO_INSTALL = re.compile(r"^\s*(user|prefix|target|root|system|python|cach
 
 
 def private_env(user: Mapping[str, str], home: str, caches: str) -> dict[str, str]:
-    """`caches` is for downloads, which all jobs share. PATH is left to the caller."""
+    """`caches` is for downloads, which outlast `home`. PATH is left to the caller."""
     env = {name: value for name, value in user.items() if _PASSED_ON.fullmatch(name)}
     for name, default in _INSTALLED_UNDER.items():
         if os.path.isdir(place := user.get(name) or os.path.join(user.get("HOME", ""), default)):

@@ -10,6 +10,8 @@ from jevdo.git.rewrites import Rewrite
 
 Role = Literal["check", "setup", "skipped"]
 
+_NOTHING_FOUND = "no lint, format, type or spelling step was found in the workflows that run on a push or pull request"
+
 
 @dataclass(frozen=True)
 class CiStep:
@@ -103,7 +105,8 @@ class LintPlan(NamedTuple):
     @property
     def gaps(self) -> list[str]:
         """Why running it cannot give a pass."""
-        return [f"{job.label}: {step.reason}" for job in self.jobs for step in job.steps if step.gap]
+        found = [f"{job.label}: {step.reason}" for job in self.jobs for step in job.steps if step.gap]
+        return found if found or self.checks else [_NOTHING_FOUND]
 
 
 class StepResult(NamedTuple):

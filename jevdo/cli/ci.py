@@ -31,6 +31,7 @@ def lint(dry_run: bool, rev: str | None, jobs: tuple[str, ...], fixing: bool, as
 
     They run in a scratch checkout, with the tool versions that CI pins, and leave your files and environments alone.
     """
+    from jevdo.ci.planning import plan_lint
     from jevdo.dispatch.reproduce import fix, preview, reproduce
     from jevdo.report.ci import reproduction_document, reproduction_text
 
@@ -41,7 +42,8 @@ def lint(dry_run: bool, rev: str | None, jobs: tuple[str, ...], fixing: bool, as
         if fixing and rev:
             raise JevError("`--fix` changes the working tree, so it does not go with `--rev`", f"check {rev} out first")
         snapshot = _content(workspace, rev)
-        found = preview(snapshot, jobs) if dry_run else reproduce(snapshot, workspace.caller, workspace.ledger, jobs)
+        plan = plan_lint(snapshot, jobs)
+        found = preview(plan) if dry_run else reproduce(plan, snapshot, workspace.caller, workspace.ledger)
         if fixing and not workspace.caller.interrupt.count:
             found = fix(found, workspace.repo)
         if as_json:

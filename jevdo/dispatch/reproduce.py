@@ -5,6 +5,7 @@ import shlex
 import threading
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple, NoReturn
 
 from jevdo.caller import CI_MARK, Caller, Events
@@ -26,7 +27,6 @@ from jevdo.running.processes import Sink
 from jevdo.store.database import Store
 
 NAME = "ci-lint"
-NOTHING_FOUND = "no lint, format, type or spelling step was found in the workflows that run on a push or pull request"
 
 
 class Reproduction(NamedTuple):
@@ -62,13 +62,12 @@ class Reproduction(NamedTuple):
         return [f"{note} [{', '.join(dict.fromkeys(jobs))}]" for note, jobs in found.items()]
 
 
-def preview(snapshot: Snapshot, only: Sequence[str] = ()) -> Reproduction:
-    plan = plan_lint(snapshot, only)
-    return Reproduction("planned", "\n".join(plan.gaps if plan.checks or plan.gaps else [NOTHING_FOUND]), plan)
+def preview(plan: LintPlan) -> Reproduction:
+    return Reproduction("planned", "\n".join(plan.gaps), plan)
 
 
 def reproduce(
-    snapshot: Snapshot, caller: Caller, ledger: Ledger, only: Sequence[str] = (), deadline: float | None = None
+    plan: LintPlan, snapshot: Snapshot, caller: Caller, ledger: Ledger, deadline: float | None = None
 ) -> Reproduction:
     """Jobs that share a scratch checkout are one step of the plan, and the executor runs those side by side."""
     from jevdo.ci.job_run import run_job
@@ -78,7 +77,6 @@ def reproduce(
 
     if caller.env.get(CI_MARK):
         raise Unverifiable("a step of `jev ci lint` cannot start another `jev ci lint`")
-    plan = plan_lint(snapshot, only)
     groups = _groups(plan)
     results: dict[int, JobResult] = {}
 
@@ -92,7 +90,7 @@ def reproduce(
 
     action = build_action(NAME, DIRECTORY, {"description": "Reproduce CI's lint steps", "ci": "lint"})
     steps = tuple(Step(action._replace(project=label), {}) for label in groups)
-    implementation = Implementation(digest_of(commands(snapshot, plan)), {})
+    implementation = Implementation(digest_of(commands(plan)), {})
     site = ScratchSite(snapshot, caller.env, _no_shared_checkout)
     choice = Choice("name", "jev ci lint")
     context = Context(caller, site, ledger, choice, lambda action: implementation, reproduce=run_group)
@@ -110,11 +108,13 @@ def fix(reproduction: Reproduction, repo: Repo) -> Reproduction:
 
 def run_action(caller: Caller, step: Step, snapshot: Snapshot, sink: Sink) -> Verdict:
     """Run a `ci: lint` step. Its own receipt is the record, so those of its jobs are not kept."""
-    timeout = step.action.timeout
+    timeout, plan = step.action.timeout, plan_lint(snapshot)
+    for job in plan.jobs:
+        job.steps = [replace(each, env={**each.env, **step.action.env}) for each in job.steps]
     store = Store(snapshot.repo.temp_dir)
     try:
         inner = caller._replace(events=_Nested(sink))
-        found = reproduce(snapshot, inner, Ledger(store), deadline=timeout and time.monotonic() + timeout)
+        found = reproduce(plan, snapshot, inner, Ledger(store), deadline=timeout and time.monotonic() + timeout)
     finally:
         store.close()
     notes = [*map(str, found.plan.problems), *(f"differs from CI: {note}" for note in found.differences)]
@@ -123,11 +123,11 @@ def run_action(caller: Caller, step: Step, snapshot: Snapshot, sink: Sink) -> Ve
     return Verdict(found.outcome, found.reason.replace("\n", "; "))
 
 
-def commands(snapshot: Snapshot, plan: LintPlan | None = None) -> list[tuple[str, str, str]]:
+def commands(plan: LintPlan) -> list[tuple[str, str, str]]:
     """The label, script and directory of every step that would run: the implementation of `ci: lint`."""
     return [
         (f"{DIRECTORY}/{job.workflow}#{job.id}", _as_script(step), step.cwd)
-        for job in (plan or plan_lint(snapshot)).jobs
+        for job in plan.jobs
         for step in job.steps
         if step.role != "skipped"
     ]
@@ -161,7 +161,7 @@ def _concluded(plan: LintPlan, results: list[JobResult], outcome: str) -> Reprod
         for step, done in result.checks
         if done.outcome != PASSED and not step.gap
     ]
-    faults += plan.gaps if plan.checks or plan.gaps else [NOTHING_FOUND]
+    faults += plan.gaps
     outcome = UNVERIFIED if faults and outcome == PASSED else outcome
     return Reproduction(outcome, "\n".join(faults) or ("" if outcome == PASSED else "it did not finish"), plan, results)
 

@@ -49,6 +49,16 @@ def test_the_commands_that_it_takes_are_its_implementation(repo):
     assert repo.jev("do", "lint").code == 4
 
 
+def test_its_env_reaches_the_steps_and_its_timeout_stops_them(repo):
+    workflow(repo, '- run: sleep "$PAUSE" && flake8')
+    repo.action("quick", ci="lint", env={"PAUSE": "0"})
+    repo.action("slow", ci="lint", env={"PAUSE": "600"}, timeout="1")
+    assert outcomes(repo.jev("do", "quick", "slow", "--json")) == [
+        ("quick", "passed", False),
+        ("slow", "unverified", False),
+    ]
+
+
 def test_a_push_and_verify_judge_the_commit_in_jobs_side_by_side(repo):
     workflow(repo, "- run: flake8")
     workflow(repo, "- {uses: actions/setup-python@v5, with: {python-version: 3.x}}\n- run: flake8 too", name="b.yml")
