@@ -79,7 +79,7 @@ def require_confirmation(plan: Plan, caller: Caller, confirmed: bool) -> None:
 
 def _naming(step: Step) -> list[str]:
     project = [step.action.project] if step.action.project else []
-    return [step.action.name, *project, *(f"{name}={value}" for name, value in step.params.items())]
+    return [step.action.name, *project, *(f"{name}={value}" for name, value in step.shown.params.items())]
 
 
 def admit(library: Library, on_trial: Collection[str], step: Step, content: Snapshot) -> None:

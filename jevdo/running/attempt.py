@@ -28,7 +28,7 @@ class Attempt:
         self._action, self._site = self.step.action, context.site
         steps = [self.step, *(plan.steps[need] for need in plan.beneath(position))]
         self._work, *self._needs = (Work(s.action, context.implementation(s.action), s.params, s.args) for s in steps)
-        self._masker = Masker(context.caller.env, self._action.env, self.step.params)
+        self._masker = Masker(context.caller.env, self._action.env, self.step.typed)
         self._claimed: tuple[object, Claim | None] = (None, None)
         self._invocation: Invocation | None = None
         self._acceptor: Acceptor | None = None
@@ -88,7 +88,7 @@ class Attempt:
             reason="it has not finished",
             started=time.time(),
             project=self._action.project,
-            params=dict(self.step.params),
+            params=self.step.shown.params,
             args=self.step.args,
             fingerprint=self._work.implementation.fingerprint,
             commit=content.commit,

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from jevdo.library.action import Action
+from jevdo.masking import MASK, is_secret_name
 from jevdo.receipts.receipt import label_of
 
 
@@ -29,7 +30,17 @@ class Step(NamedTuple):
 
     @property
     def label(self) -> str:
-        return label_of(*self.pick)
+        return label_of(*self.shown)
+
+    @property
+    def typed(self) -> dict[str, str]:
+        """The values that the caller typed freely. Only these can be secrets."""
+        return {name: value for name, value in self.params.items() if self.action.params[name].pattern}
+
+    @property
+    def shown(self) -> Pick:
+        """`pick`, without the values of secret-named parameters."""
+        return self.pick._replace(params={**self.params, **{name: MASK for name in self.typed if is_secret_name(name)}})
 
     @property
     def pick(self) -> Pick:

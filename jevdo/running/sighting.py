@@ -23,8 +23,8 @@ class Sighting:
         self._held = {path: tree.read(path, _HELD_FILE_BYTES) for path in tree.status.changed[:_HELD_FILES]}
         try:
             self.id = tree.tree
-        except GitError as error:
-            self.id, self.fault = "", f"the content has no digest ({error.message})"
+        except (GitError, OSError) as error:
+            self.id, self.fault = "", f"the content has no digest ({error})"
 
     def tracked_changes(self, later: "Sighting") -> list[str]:
         """The files that git tracked then and that differ now."""

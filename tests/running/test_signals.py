@@ -70,7 +70,10 @@ def test_a_background_process_that_holds_the_pipe_does_not_hold_jev(repo):
 
 
 def test_a_step_has_a_real_terminal_and_its_output_is_still_kept(repo):
-    script = r"""test -t 0 && test -t 1 && test -t 2; stty size; printf '\033[31mName? '; read -r name </dev/tty; echo "hi $name" """
+    script = r"""
+        for descriptor in 0 1 2; do test -t $descriptor; done; stty size
+        printf '\033[31mName? '; read -r name </dev/tty; echo "hi $name"
+    """
     repo.action("ask", run=script, accept=[{"output": "^hi Zoë$"}])
     terminal = repo.terminal("do", "ask")
     terminal.expect_exact("24 80")
