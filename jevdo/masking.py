@@ -64,6 +64,10 @@ class Masker:
         could_hold_token = len(text) >= 12 and not text.isalpha()
         return _compiled(_TOKEN_SHAPES).sub(MASK, text) if could_hold_token else text
 
+    def by_line(self, text: str) -> str:
+        """For a diff under review, where a comment that looks like the start of a key must not hide what follows."""
+        return "\n".join(map(self.secrets, text.split("\n")))
+
     def for_model(self, text: str) -> str:
         return _compiled(_PERSONAL_DATA).sub(MASK, self.secrets(text))
 

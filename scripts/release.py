@@ -18,7 +18,7 @@ UNRELEASED = re.compile(r"^## Unreleased\n(?=\s*(?!## )\S)", re.MULTILINE)
 
 
 def run(*command: str | Path) -> str:
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.strip()
+    return subprocess.run([*map(str, command)], check=True, stdout=subprocess.PIPE, text=True).stdout.strip()
 
 
 def next_version(part: str) -> str:

@@ -107,10 +107,11 @@ def _flag(inputs: Mapping[str, str], name: str, default: bool) -> bool:
 
 def _outputs(job: Job, masker: Masker) -> Iterator[tuple[str, str]]:
     """JSON has no line breaks, so no value can start another output."""
-    documents = map(receipt_document, job.result.receipts if job.result else ())
+    masked = (one._replace(params=masker.within(one.params)) for one in (job.result.receipts if job.result else ()))
+    documents = map(receipt_document, masked)
     receipts = [{field: document[field] for field in _RECEIPT_FIELDS} for document in documents]
     yield "outcome", job.outcome
-    yield "receipts", json.dumps(masker.within(receipts))
+    yield "receipts", json.dumps(receipts)
     if job.matrix is not None:
         yield "matrix", json.dumps(matrix_document(job.matrix))
 

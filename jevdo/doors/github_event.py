@@ -24,7 +24,7 @@ def find_base(repo: Repo, env: Mapping[str, str]) -> Base:
     elif pull := event.get("pull_request"):
         # GitHub's test merge may be onto a newer commit of the branch than the event names.
         merged = parents(repo, head)
-        contained = merged[1:] == [pull["head"]["sha"]]
+        contained = merged[1:] == [pull.get("head", {}).get("sha")]
         commit = merged[0] if contained else pull["base"]["sha"]
     else:
         return Base()

@@ -38,7 +38,7 @@ class JobLog(Console):
 
     def say(self, text: str) -> None:
         with self._turn:
-            super().say(self._harmless(text))
+            super().say(_untagged(self.masker.by_line(text)))
 
     def output(self, label: str, data: bytes, stream: int) -> None:
         """In whole lines, since a secret may be split between two reads."""
@@ -64,8 +64,9 @@ class JobLog(Console):
     def _annotation(self, annotation: Annotation) -> str:
         level, title, message, file, line = annotation
         given = {name: str(value) for name, value in (("file", file), ("line", line), ("title", title)) if value}
-        properties = (f"{name}={self._harmless(value).translate(_PROPERTY_ESCAPES)}" for name, value in given.items())
-        return f"::{level} {','.join(properties)}::{visible(self._harmless(message)).translate(_MESSAGE_ESCAPES)}"
+        properties = (f"{name}={value.translate(_PROPERTY_ESCAPES)}" for name, value in given.items())
+        text = visible(_untagged(self.masker.secrets(message)))
+        return f"::{level} {','.join(properties)}::{text.translate(_MESSAGE_ESCAPES)}"
 
     def _stop(self) -> str:
         """The command that turns commands off, until a token that no step can know."""
@@ -79,8 +80,10 @@ class JobLog(Console):
             super().say(f"::{self._token}::\n::add-mask::{secret}\n{self._stop()}")
             self.hide({"SECRET": secret, "UNESCAPED_SECRET": unquote(secret)})
         if text:
-            super().output(label, self._harmless(text.removesuffix("\n") + "\n").encode(), stream)
+            shown = _untagged(self.masker.secrets(text)).removesuffix("\n")
+            super().output(label, f"{shown}\n".encode(), stream)
 
-    def _harmless(self, text: str) -> str:
-        """The log's viewer takes `##[group]` and `##[error]` as markup, even while commands are off."""
-        return self.masker.secrets(text).replace("##[", "##\\[")
+
+def _untagged(text: str) -> str:
+    """The log's viewer takes `##[group]` and `##[error]` as markup, even while commands are off."""
+    return text.replace("##[", "##\\[")

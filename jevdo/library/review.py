@@ -44,7 +44,8 @@ def read_record(snapshot: Snapshot, name: str) -> Record | None:
         if fields["format"] > FORMAT:
             message = f"format {fields['format']} is newer than this jev reads ({FORMAT})"
             raise Invalid([Problem(record_file(name), 1, message, "upgrade jev")])
-        return Record(fields["how"], fields["fingerprint"], dict(fields["parts"]))
+        record = Record(fields["how"], fields["fingerprint"], dict(fields["parts"]))
+        return record if record.how in ("reviewed", "tried") else DAMAGED
     except (ValueError, KeyError, TypeError, RecursionError):
         return DAMAGED
 

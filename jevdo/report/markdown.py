@@ -92,8 +92,7 @@ class _Page:
                 yield self._patch(patch.text)
 
     def _patch(self, text: str) -> str:
-        """Masked line by line: a comment that looks like the start of a key must not hide the lines after it."""
-        return _fenced("\n".join(map(self._masker.secrets, text.split("\n"))), "diff")
+        return _fenced(self._masker.by_line(text), "diff")
 
     def _block(self, text: str) -> str:
         return _fenced(self._masker.secrets(text), "text")
