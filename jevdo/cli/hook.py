@@ -6,7 +6,7 @@ import time
 
 import click
 
-from jevdo.caller import CHECK_MARK
+from jevdo.caller import AGENT_MARK, CHECK_MARK, Interrupt
 
 
 @click.group("hook")
@@ -75,3 +75,24 @@ def check(ctx: click.Context) -> None:
     from jevdo.cli.check import command as check_command
 
     ctx.invoke(check_command, staged="GIT_INDEX_FILE" in os.environ)
+
+
+# Exit code 2 would block the prompt, so no argument may be a usage error.
+@command.command("prompt", context_settings={"ignore_unknown_options": True, "allow_extra_args": True})
+def prompt() -> None:
+    """Answer a coding agent's prompt from the library, or add context to it. The host's JSON comes on stdin."""
+    _leave_inside_a_check()
+    if os.environ.get(AGENT_MARK) or sys.stdin.isatty():
+        return
+    try:
+        import json
+
+        from jevdo.doors.prompt_hook import respond
+        from jevdo.doors.signals import watch_signals
+
+        message, interrupt = json.loads(sys.stdin.buffer.read()), Interrupt()
+        watch_signals(interrupt, busy=lambda: True)
+        if reply := respond(message, os.getcwd(), dict(os.environ), interrupt):
+            click.echo(reply)
+    except Exception as error:
+        click.echo(f"jev: the prompt goes on unchanged: {type(error).__name__}: {error}", err=True)

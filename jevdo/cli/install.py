@@ -1,6 +1,8 @@
 """`jev install`."""
 
 import os
+import shlex
+import shutil
 import sys
 import sysconfig
 
@@ -8,20 +10,42 @@ import click
 
 from jevdo.cli.session import echo, session
 from jevdo.dispatch.workspace import Workspace
+from jevdo.doors import prompt_install
 from jevdo.doors.git_hooks_install import install, wanted_hooks
+from jevdo.doors.prompt_hosts import HOSTS
+from jevdo.errors import JevError, Refused
 from jevdo.report.style import visible
+
+agent_option = click.option("--agent", type=click.Choice(list(HOSTS)), help="This coding agent's prompt hook instead.")
 
 
 @click.command("install")
-def command() -> None:
+@agent_option
+@click.option("--allow-changes", is_flag=True, help="Let the prompt hook run `change` Actions too.")
+@click.option("--use-jev", is_flag=True, help="Let the prompt hook send prompts to Jev.")
+def command(agent: str | None, allow_changes: bool, use_jev: bool) -> None:
     """Install git's pre-commit and pre-push hooks, beside whatever hooks are there. Run it again to repair them.
 
     \b
-    Example:
+    Examples:
       jev install
+      jev install --agent claude   answer the prompts that Actions cover
     """
+    if not agent and (allow_changes or use_jev):
+        raise JevError("`--allow-changes` and `--use-jev` are for a prompt hook", "add `--agent NAME`")
     with session() as workspace:
-        install_git_hooks(workspace)
+        if agent:
+            _install_prompt_hook(workspace, agent, allow_changes, use_jev)
+        else:
+            install_git_hooks(workspace)
+
+
+def _install_prompt_hook(workspace: Workspace, agent: str, allow_changes: bool, use_jev: bool) -> None:
+    if workspace.caller.by_agent:
+        raise Refused("an agent cannot enable a prompt hook", "ask the person to")
+    # The settings file is often committed, and a path of this machine is of no use to a teammate.
+    program = "jev" if shutil.which("jev") else shlex.quote(this_program())
+    echo(visible("\n".join(prompt_install.install(workspace.repo, agent, program, allow_changes, use_jev))))
 
 
 def install_git_hooks(workspace: Workspace) -> None:

@@ -2,18 +2,26 @@
 
 import click
 
+from jevdo.cli.install import agent_option
 from jevdo.cli.session import echo, session
+from jevdo.doors import prompt_install
 from jevdo.doors.git_hooks_install import uninstall
+from jevdo.doors.prompt_hosts import enabled
 from jevdo.report.style import visible
 
 
 @click.command("uninstall")
-def command() -> None:
+@agent_option
+def command(agent: str | None) -> None:
     """Remove jev's git hooks, and put back the ones that were there before.
 
     \b
-    Example:
+    Examples:
       jev uninstall
+      jev uninstall --agent claude
     """
     with session() as workspace:
-        echo(visible("\n".join(uninstall(workspace.repo))))
+        lines = prompt_install.uninstall(workspace.repo, agent) if agent else uninstall(workspace.repo)
+        others = () if agent else enabled(workspace.repo)
+        lines += [f"the prompt hook for {name} stays; `jev uninstall --agent {name}` removes it" for name in others]
+        echo(visible("\n".join(lines)))
