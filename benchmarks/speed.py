@@ -164,9 +164,8 @@ def report(times: Mapping[tuple[str, str], float], megabytes: float) -> None:
         ("small", "MCP run", "small", "jev do NAME", 0.5),
     ):
         against = other if other_size == size else "the same, small"
-        print(
-            f"| {name} ({TITLES[size].lower()}) to {against} | {times[size, name] / times[other_size, other]:.2f} | {goal} |"
-        )
+        ratio = times[size, name] / times[other_size, other]
+        print(f"| {name} ({TITLES[size].lower()}) to {against} | {ratio:.2f} | {goal} |")
 
 
 def main() -> None:

@@ -139,7 +139,7 @@ def test_old_receipts_and_logs_make_room(tmp_path, monkeypatch):
     assert len(kept) == 150 and sum(bool(book.log(receipt)) for receipt in kept) == 20
 
 
-def test_no_planted_secret_is_stored(repo):
+def test_no_secret_is_stored(repo):
     secrets = {"DEPLOY_TOKEN": "planted-one", "TLS_KEY": "planted-two\nplanted-three"}
     shape = "ghp_" + "planted4" * 4
     script = 'echo "$DEPLOY_TOKEN $TLS_KEY $password $@" | tee a.txt; seq 30000; echo "$DEPLOY_TOKEN"'
