@@ -76,7 +76,7 @@ def _python(project: Project, cwd: str) -> Iterator[tuple[str, str, Mapping[str,
     settings = table(project.data(posixpath.join(cwd, "pyproject.toml")), "tool")
     tests = [
         path
-        for place in ("", "tests/", "test/", "tests/*/", "testing/", "*/tests/", "src/*/tests/")
+        for place in ("", "tests/", "test/", "tests/*/", "testing/", "*/tests/", "*/*/tests/")
         for path in project.paths(f"{place}*test*.py", cwd)
         if re.fullmatch(r"test_.*|tests\.py|.*_test\.py", posixpath.basename(path))
     ]

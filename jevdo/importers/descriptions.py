@@ -84,7 +84,7 @@ def _purpose(judged: Judged, tool_words: list[str]) -> str:
     detail = " ".join(word for word in name if not _ROLE_WORDS.fullmatch(word) and word not in tool_words)
     plain = judged.effect == "check" or (judged.effect == "change" and any(map(_ROLE_WORDS.fullmatch, name)))
     jobs = _jobs(judged.trace) if plain else []
-    if "test" in name[:1] and not jobs:
+    if name[:1] in (["test"], ["tests"]) and (not jobs or (judged.trace.unknown and not name[1:])):
         jobs = ["run the tests"]
     if jobs == ["run the tests"] and "watch" in name:
         return "rerun the tests when files change"
@@ -96,7 +96,7 @@ def _purpose(judged: Judged, tool_words: list[str]) -> str:
         return "install what the project needs"
     if name[1:] and re.fullmatch(_VERBS, name[0]):
         return " ".join(name)
-    if name[1:] and re.fullmatch(_VERBS, name[-1]):
+    if name[1:] and re.fullmatch(r"generate|update|clean|deploy|publish|install|check|sync", name[-1]):
         return " ".join([name[-1], *name[:-1]])
     return f"run the {' '.join(name) or judged.offer.task} {'script' if judged.offer.runner == 'script' else 'task'}"
 
@@ -111,7 +111,7 @@ def _jobs(trace: Trace) -> list[str]:
 
 
 def _first_sentence(text: str) -> str:
-    paragraph = " ".join(re.split(r"\n\s*\n", text.strip())[0].split())
+    paragraph = " ".join(re.split(r"\n\s*\n", re.sub(r'^"(.*)"$', r"\1", text.strip()))[0].split())
     printable = "".join(character for character in paragraph if character.isprintable())
     sentence = re.split(r"(?<!e\.g)(?<!i\.e)\.(?: |$)", re.sub(r"^[\w:./-]+\s*:\s+(?=\w+ )", "", printable))[0].strip(
         "#@*=-: "

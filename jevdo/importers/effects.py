@@ -49,6 +49,8 @@ def _effect(name: list[str], trace: Trace) -> str:
         return "irreversible"
     if not understood or trace.traits & _NEVER_IN_A_CHECK or says(_CHANGES) or ships:
         return "change"
+    if name in (["format"], ["fmt"]) and any(part.path.endswith("pre-commit-config.yaml") for part in trace.parts):
+        return "change"
     if trace.traits & {"builds", "installs"} and not says(_CHECKS):
         return "change"
     return "check" if trace.traits & {"lints", "tests"} or _only_typescript(trace) else "change"

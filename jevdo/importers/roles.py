@@ -53,7 +53,7 @@ def before_push(tasks: Sequence[Judged], test: Judged | None) -> list[Judged]:
     for candidates in (listed, _by_preference(checks, ["pre-commit"]), lints):
         for task in candidates:
             tools = set(actors(task.trace))
-            if tools - covered and not (chosen and "tests" in task.trace.traits):
+            if (not tools or tools - covered) and not (chosen and "tests" in task.trace.traits):
                 chosen.append(task)
                 covered |= tools
         if any("lints" in task.trace.traits for task in chosen):

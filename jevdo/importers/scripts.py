@@ -9,7 +9,7 @@ from itertools import takewhile
 
 from jevdo.files import decode
 from jevdo.importers.managers import node_manager
-from jevdo.importers.model import Offer, words_of
+from jevdo.importers.model import Offer, action_name, words_of
 from jevdo.shell.interpreters import JAVASCRIPT, PYTHON, RUBY, SHELL, SUFFIXES, language_of
 from jevdo.tasks.project import Project
 
@@ -19,7 +19,7 @@ _TASK_WORDS = re.compile(
     r"(run)?tests?|lint|format|fmt|check|typecheck|verify|build|cibuild|docs?|cov(erage)?|release|publish|deploy"
     r"|setup|bootstrap|clean|bench(mark)?s?|generate|serve(r)?"
 )
-_LIBRARY = re.compile(r"[._].*|(.*[-_])?(lib|common|utils?|helpers?|functions|env|vars|config|shared|entrypoint)")
+_LIBRARY = re.compile(r"(.*-)?(lib|common|utils?|helpers?|functions|env|vars|config|shared|entrypoint)")
 _NOT_HELP = re.compile(
     r"!|-\*-|shellcheck|copyright|licen[sc]e|spdx|usage\b|vim?:|///|eslint|@ts-|ruff:|noqa|set -", re.I
 )
@@ -31,7 +31,7 @@ def offers(project: Project, cwd: str) -> Iterator[Offer]:
         for name in project.children(directory):
             stem, suffix = posixpath.splitext(name)
             path = posixpath.join(directory, name)
-            if _LIBRARY.fullmatch(stem) or (suffix and suffix not in SUFFIXES):
+            if stem[:1] in "._" or _LIBRARY.fullmatch(action_name(stem)) or (suffix and suffix not in SUFFIXES):
                 continue
             named_as_task = any(map(_TASK_WORDS.fullmatch, words_of(stem)))
             if not (named_as_task or place in _HOMES):

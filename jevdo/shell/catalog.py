@@ -9,7 +9,7 @@ COMMANDS = {
         dirname|basename|realpath|readlink|date|uname|whoami|id|env|printenv|nproc|getconf|seq|expr|bc|mktemp|mkdir
         tput|clear|stat|file|du|df|tree|paste|xargs|hostname|mapfile|sha256sum|shasum|md5sum|base64|time|arch|rev
         git status|diff|ls-files|grep|rev-parse|check-ignore|check-attr|diff-files|diff-index|config|branch|remote
-        is-ci|only-allow|wait-on|setopt|emulate|print|ps|pgrep|lsof|getent|yes|nl|tac, git symbolic-ref|ls-remote
+        is-ci|touch|only-allow|wait-on|setopt|emulate|print|ps|pgrep|lsof|getent|yes|nl|tac, git symbolic-ref|ls-remote
         goreleaser man|completion|jsonschema|schema|healthcheck, cargo pkgid|outdated, gh api, gh run list|view|watch
         gh release|pr view|list
         go env|version|list|doc, go mod graph|why, cargo metadata|tree|version, rustup show, rustc

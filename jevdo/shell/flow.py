@@ -3,15 +3,16 @@
 import posixpath
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from fnmatch import fnmatchcase
 from functools import partial
 
 from tree_sitter import Node
 
 from jevdo.shell.options import operands
+from jevdo.shell.outputs import printed
 from jevdo.shell.parse import SPLIT, Command, is_literal, readings, source, split, syntax, values
-from jevdo.shell.scope import ROOT, Scope, absolute, relative
+from jevdo.shell.scope import Scope, absolute, relative
 from jevdo.shell.traits import HARMLESS, traits
 
 MAX_NESTING = 24
@@ -77,11 +78,12 @@ class Flow:
 
     def _list(self, node: Node, scope: Scope) -> None:
         later: list[Node] = []
+        guarded = re.search(r"\|\||(^|&&)\s*(\[|!|test |command |type |which )", source(node))
         while node.type == "list":
             node, *rest = node.named_children
             later += reversed(rest)
         self._walk(node, scope)
-        with _maybe(scope):
+        with _maybe(scope) if guarded else nullcontext():
             for item in reversed(later):
                 self._walk(item, scope)
 
@@ -195,7 +197,7 @@ class Flow:
         if node.type == "command":
             for command in readings(node, partial(self._expand, scope))[:1]:
                 self._builtin(command.words, scope)
-                return _printed(command.words, scope)
+                return printed(command.words, scope)
         children = node.named_children[:1] if node.type in ("pipeline", "redirected_statement") else node.named_children
         outputs = [self._output(child, scope) for child in children]
         return next((output for output in outputs if output is not None), None)
@@ -226,35 +228,3 @@ def _directory(words: Sequence[str], scope: Scope) -> str | None:
     if not is_literal(target) or (scope.cwd is None and not target.startswith("/")):
         return None
     return relative(target, scope.cwd or "")
-
-
-def _printed(words: Sequence[str], scope: Scope) -> str | None:
-    program, paths = words[0], operands(words[1:])
-    if program == "git" and "rev-parse" in words:
-        return ROOT if "--show-toplevel" in words else None
-    if program == "pwd":
-        return None if scope.cwd is None else absolute(scope.cwd)
-    if not paths or not all(map(is_literal, paths)):
-        return None
-    match program:
-        case "dirname":
-            return posixpath.dirname(paths[0].rstrip("/")) or "."
-        case "basename":
-            return posixpath.basename(paths[0])
-        case "realpath" | "readlink" | "greadlink" | "grealpath":
-            return posixpath.normpath(posixpath.join(absolute(scope.cwd or ""), paths[0]))
-        case "echo" | "ls":
-            return " ".join(paths)
-        case "which" | "command":
-            return paths[0]
-        case "cat":
-            return f"$(cat {paths[0]})"
-        case "find":
-            return found_by(words)
-    return None
-
-
-def found_by(find: Sequence[str]) -> str:
-    """A glob for the files that a `find` command visits."""
-    name = find[find.index("-name") + 1] if "-name" in find[:-1] else "*"
-    return posixpath.join(find[1] if find[1:] and not find[1].startswith("-") else ".", "**", name)

@@ -149,6 +149,8 @@ def _launch(launcher: str, arguments: Arguments) -> Launch | None:
         return None
     if launcher == "go run" and ("/" not in words[0] or words[0].startswith((".", "/")) or words[0].endswith(".go")):
         return None
+    if launcher == "corepack" and program(words[0]) not in ("npm", "npx", "pnpm", "pnpx", "yarn"):
+        return None
     if launcher in ("c8", "nyc") and words[0] in ("report", "check-coverage", "merge"):
         return None
     if launcher in ("coverage run", "uv run") and arguments.has("-m --module"):

@@ -39,6 +39,16 @@ def is_simple(script: str) -> bool:
     return not root.has_error and [child.type for child in root.children] == ["command"]
 
 
+def content_of(path: str) -> str:
+    """Stands for a file's text where a command is fed or given it."""
+    return f"$(<{path})"
+
+
+def file_behind(word: str) -> str | None:
+    """The path, when the word is `content_of` one."""
+    return match[1] if (match := re.fullmatch(r"\$\(<\s*(.+)\)", word.strip())) else None
+
+
 def is_literal(word: str) -> bool:
     return "$" not in word and "`" not in word
 
@@ -149,7 +159,7 @@ def _streams(redirects: list[Node], expand: Expander | None) -> tuple[str | None
         elif redirect.type == "herestring_redirect":
             stdin = values(redirect.children[-1], expand, quoted=True)[0]
         elif operator == "<":
-            stdin = f"$(cat {target})"
+            stdin = content_of(target)
         elif operator in (">", ">>", "&>", "&>>", ">|") and not target.startswith("/dev/"):
             writes.append(target)
     return stdin, tuple(writes)

@@ -17,7 +17,7 @@ _SERVING = frozenset({"serve", "server", "dev", "watch", "start", "preview", "ru
 _ARTIFACT = re.compile(
     r"cov|cache|dist|build|out|te?mp|target|\.egg|\.pyc|\.log|\.tox|report|\.tsbuildinfo|^site", re.I
 )
-_FILE_TOOLS = frozenset({"rm", "rimraf", "del-cli", "del", "premove", "rmdir", "touch", "cp", "mv"})
+_FILE_TOOLS = frozenset({"rm", "rimraf", "del-cli", "del", "premove", "rmdir", "cp", "mv"})
 # Inline code is harmless when all that it calls is print and its like.
 _ACTS = re.compile(
     r"\$|\bimport\b(?! (sys|os|struct|platform|sysconfig)\b)|(?<!\w)(?!(print|log|exit|format|calcsize|len|str)\()\w+\("
@@ -172,6 +172,8 @@ def _special(entry: tuple[str, ...], arguments: Sequence[str], flags: set[str], 
             return {"publishes"}
         case ("find",) if "-delete" in flags:
             return {"builds"} if any(map(_ARTIFACT.search, arguments)) else set()
+        case ("go", "get") if rest == ["./..."] and "-u" not in flags:
+            return {"installs"}
         case ("corepack",) if rest[:1] == ["enable"]:
             return {"installs", "system"}
         case ("cargo", "insta") if rest[:1] != ["test"] or "--accept" in flags:

@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 
-from jevdo.shell.flow import found_by
-from jevdo.shell.launchers import Launch, program
+from jevdo.shell.interpreters import interpreted
+from jevdo.shell.launchers import Launch, peel, program
 from jevdo.shell.options import read_arguments
+from jevdo.shell.outputs import found_by
 from jevdo.shell.parse import Command
 
 _CONCURRENTLY = "-n --names -c --prefix-colors -p --prefix -s --success -m --max-processes --restart-tries --hide"
 _RUNNERS = ("npm", "pnpm", "yarn", "bun")
+_TASK_RUNNERS = ("turbo", "lerna", "nx", "run-s", "run-p", "npm-run-all", "gulp", "grunt", "hereby", "nps")
 
 
 def inner_scripts(words: Sequence[str]) -> list[str]:
@@ -23,6 +25,16 @@ def inner_scripts(words: Sequence[str]) -> list[str]:
         runner, _, task = script.partition(":")
         scripts.append(f"{runner} run {task.partition('(')[0]}" if runner in _RUNNERS else script)
     return scripts
+
+
+def package_binary(words: Sequence[str]) -> Launch | None:
+    """yarn, pnpm and bun take the name of an installed program where they find no script of that name."""
+    found = read_arguments(words[1:], "-C --dir --cwd -F --filter", stop=True)
+    rest = found.operands[1:] if found.operands[:1] == ["run"] else found.operands
+    if program(words[0]) not in _RUNNERS[1:] or not rest or interpreted(words):
+        return None
+    is_program = peel(rest) or interpreted(rest) or inner_scripts(rest) or rest[0] in _TASK_RUNNERS
+    return Launch(words[0], tuple(rest), found.last("-C --dir --cwd")) if is_program else None
 
 
 def fed_commands(launch: Launch, command: Command) -> list[tuple[str, ...]]:

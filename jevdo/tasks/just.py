@@ -3,32 +3,19 @@
 import posixpath
 import re
 import textwrap
-from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections import ChainMap
+from collections.abc import Mapping, Sequence
 
 from jevdo.shell.interpreters import SHELL, language_of
 from jevdo.shell.launchers import ASSIGNMENT
 from jevdo.shell.options import read_arguments
 from jevdo.shell.scope import Scope, absolute, relative
+from jevdo.tasks.just_syntax import Item, evaluate, interpolate, read_items
 from jevdo.tasks.model import DEFAULT, SETTINGS, Task, TaskFile, Use, as_script
 from jevdo.tasks.project import Project, malformed, upwards
 
-_STRING = r"""'''.*?'''|\"\"\".*?\"\"\"|```.*?```|"(?:\\.|[^"\\])*"|'[^']*'|`[^`]*`"""
-_TOKEN = re.compile(rf"{_STRING}|#[^\n]*|\\\n|\n|:=|::|[\w-]+|\S", re.S)
-_BODY = re.compile(r"(?:[ \t]*\n|[ \t]+[^\n]*(?:\n|\Z))*")
 _OPTIONS = "-f --justfile -d --working-directory --shell --shell-arg --color --dotenv-path --dotenv-filename"
-UNKNOWN = "${_}"
 MAX_MODULE_DEPTH = 8
-
-
-class Item(NamedTuple):
-    """A setting, an assignment or a recipe, with the attributes and the comment above it."""
-
-    tokens: list[str]
-    text: str
-    body: str
-    attributes: str
-    comment: str
 
 
 def uses(project: Project, words: Sequence[str], scope: Scope) -> list[Use]:
@@ -74,7 +61,7 @@ def _read(project: Project, path: str, depth: int) -> TaskFile:
     sources = [path]
     for source in sources:
         settings = []
-        for item in _items(project.text(source), source):
+        for item in read_items(project.text(source), source):
             match item.tokens:
                 case ["alias", alias, ":=", *target]:
                     file.aliases[alias] = "".join(target)
@@ -90,7 +77,7 @@ def _read(project: Project, path: str, depth: int) -> TaskFile:
                 case ["set", "working-directory", ":=", quoted]:
                     cwd = relative(quoted[1:-1], cwd) or ""
                 case [name, ":=", *expression] | ["export", name, ":=", *expression]:
-                    values[name] = _evaluate(expression, values, source)
+                    values[name] = evaluate(expression, values, source)
                 case tokens if ":" in tokens and ":=" not in tokens:
                     recipes.append((source, item))
                     continue
@@ -101,8 +88,10 @@ def _read(project: Project, path: str, depth: int) -> TaskFile:
     file.startup.append(
         Task(SETTINGS, path, "", tuple(f": {value}" for value in values.values() if "$(" in value), cwd)
     )
+    exports = set(re.findall(r"^export (\w+)|^set (export)\b", "\n".join(file.settings.values()), re.M))
+    exported = {name: value for name, value in values.items() if exports & {(name, ""), ("", "export")}}
     for source, item in recipes:
-        file.add(_recipe(item, source, path, cwd, values))
+        file.add(_recipe(item, source, path, cwd, values, exported))
     marked = [item for _, item in recipes if re.search(r"\bdefault\b", item.attributes)] or [
         item for _, item in recipes
     ]
@@ -111,48 +100,18 @@ def _read(project: Project, path: str, depth: int) -> TaskFile:
     return file
 
 
-def _items(text: str, path: str) -> Iterator[Item]:
-    tokens: list[str] = []
-    position = start = end = depth = 0
-    attributes = comment = ""
-    text += "\n"
-    while match := _TOKEN.search(text, position):
-        token, position = match[0], match.end()
-        if token.startswith("#"):
-            comment = comment if tokens or token.startswith("#!") else token.lstrip("# ")
-            position += not tokens
-        elif token == "\n" and not depth:
-            if not tokens:
-                comment = ""
-            elif tokens[0] == "[":
-                attributes += text[start:end] + "\n"
-            else:
-                body = _BODY.match(text, position) if ":=" not in tokens else None
-                position = body.end() if body else position
-                yield Item(tokens, text[start:end], body[0].strip("\n") if body else "", attributes, comment)
-                attributes = comment = ""
-            tokens = []
-        elif token.strip("\\\n"):
-            start, end = start if tokens else match.start(), position
-            depth += (token in ("(", "[", "{")) - (token in (")", "]", "}"))
-            tokens.append(token)
-    if tokens:
-        raise malformed(path, "a bracket is never closed", text.count("\n", 0, start) + 1)
-
-
 def _name(item: Item) -> str:
     return item.tokens[item.tokens[0] == "@"]
 
 
-def _recipe(item: Item, source: str, justfile: str, cwd: str, values: Mapping[str, str]) -> Task:
+def _recipe(item: Item, source: str, justfile: str, cwd: str, values: dict[str, str], exported: dict[str, str]) -> Task:
     name, colon = _name(item), item.tokens.index(":")
     parameters = _parameters(item.tokens[item.tokens.index(name) + 1 : colon], values, source)
-    known = {**values, **{key: f"${{{key.replace('-', '_')}}}" for key in parameters}}
+    known = ChainMap({key: f"${{{key.replace('-', '_')}}}" for key in parameters}, values)
     variadic = {"*", "+"}.intersection(item.tokens[:colon]) and bool(parameters)
     if variadic and len(parameters) == 1:
         known[next(iter(parameters))] = f"${{@:-{next(iter(parameters.values())) or ''}}}"
-    body = textwrap.dedent(item.body)
-    body = re.sub(r"\{\{(?!\{)(.*?)\}\}", lambda match: _evaluate(_TOKEN.findall(match[1]), known, source), body)
+    body = interpolate(textwrap.dedent(item.body), known, source)
     scripts, needs = _dependencies(item.tokens[colon + 1 :], known, justfile)
     interpreter = re.search(r"\bscript\b(?:\(['\"](\w+))?", item.attributes)
     language = language_of("", f"#!{interpreter[1] or 'sh'}" if interpreter else body)
@@ -169,7 +128,10 @@ def _recipe(item: Item, source: str, justfile: str, cwd: str, values: Mapping[st
         tuple(scripts),
         (relative(directory[1], cwd) or "") if directory else cwd,
         tuple(needs),
-        (*values.items(), *((key.replace("-", "_"), value) for key, value in parameters.items() if value is not None)),
+        (
+            *exported.items(),
+            *((key.replace("-", "_"), value) for key, value in parameters.items() if value is not None),
+        ),
         description=doc[2] if doc else item.comment,
         listed=not name.startswith("_") and not re.search(r"\bprivate\b", attributes),
         parameters=(*(key.replace("-", "_") for key in parameters), *(["@"] if variadic else [])),
@@ -184,7 +146,7 @@ def _parameters(tokens: list[str], values: Mapping[str, str], source: str) -> di
     depth = 0
     for before, token in zip(["", *tokens], tokens, strict=False):
         if before == "=" and found and not depth:
-            found[next(reversed(found))] = _evaluate([token], values, source)
+            found[next(reversed(found))] = evaluate([token], values, source)
         elif not depth and re.fullmatch(r"[\w-]+", token):
             found[token] = "" if "*" in tokens[: tokens.index(token)] else None
         depth += (token == "(") - (token == ")")
@@ -198,37 +160,13 @@ def _dependencies(tokens: list[str], values: Mapping[str, str], justfile: str) -
     for token in re.sub(r"\0::\0", "::", "\0".join(tokens)).split("\0"):
         depth += (token == "(") - (token == ")")
         if depth and token != "(":
-            call.append(_evaluate([token], values, justfile) if call else token)
+            call.append(evaluate([token], values, justfile) if call else token)
         elif call and not depth:
             calls.append(as_script(["just", "--justfile", absolute(justfile), *call]))
             call = []
         elif token[:1].isalnum() or token[:1] == "_":
             names.append(token)
     return calls, names
-
-
-def _evaluate(tokens: Sequence[str], values: Mapping[str, str], source: str) -> str:
-    """An expression as shell text: literals, variables, `+`, `/` and the functions that name a directory."""
-    if "if" in tokens and "{" in tokens:
-        return _evaluate(tokens[tokens.index("{") + 1 : tokens.index("}") if "}" in tokens else None], values, source)
-    match tokens:
-        case ["env" | "env_var_or_default", "(", _, ",", *default, ")"] | [
-            "quote" | "require" | "which",
-            "(",
-            *default,
-            ")",
-        ]:
-            return _evaluate(default, values, source)
-    pieces = []
-    for token in tokens:
-        if token[0] in "'\"`":
-            pieces.append(f"$({token.strip('`')})" if token[0] == "`" else token.strip(token[0]))
-        elif token.startswith(("justfile_dir", "source_dir", "invocation_dir")):
-            pieces.append(absolute(posixpath.dirname(source)))
-        elif token not in ("+", "(", ")"):
-            built_in = {"/": "/", "just_executable": "just", "justfile": absolute(source)}
-            pieces.append(values.get(token, built_in.get(token, UNKNOWN)))
-    return "".join(pieces)[:4096]
 
 
 def _add_module(project: Project, file: TaskFile, tokens: list[str], source: str, depth: int) -> None:

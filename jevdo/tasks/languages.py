@@ -43,7 +43,7 @@ def read(project: Project, text: str, language: str, file: str | None, cwd: str)
         return Reading()
     # A path that is put together at run time still ends in the script's name.
     named = [f'sh "$_/{name}"' for name in _NAMED_SCRIPT.findall(text) if _is_near(project, name, directory)]
-    return Reading([path for path in imports if not is_source(project, path)], [*scripts, *named])
+    return Reading(imports, [*scripts, *named])
 
 
 def plain_traits(words: Sequence[str], text: str) -> frozenset[str]:
@@ -74,7 +74,7 @@ def _imports(project: Project, text: str, language: str, directory: str) -> list
     elif language == RUBY:
         targets = (relative("".join(groups), directory) for groups in _REQUIRE_RELATIVE.findall(text))
         found = [project.first("", f"{path}.rb", path) for path in targets if path]
-    return [path for path in found if path]
+    return [path for path in found if path and not is_source(project, path)]
 
 
 def _started(text: str) -> list[str]:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from jevdo.shell.interpreters import JAVASCRIPT, SHELL, SUFFIXES
 from jevdo.shell.launchers import program
 from jevdo.shell.options import read_arguments
-from jevdo.shell.parse import is_literal
+from jevdo.shell.parse import file_behind, is_literal
 from jevdo.shell.scope import ROOT, Scope, relative
 from jevdo.tasks.model import as_glob
 from jevdo.tasks.project import INSTALLED, Project
@@ -20,8 +20,7 @@ _PROGRAM_OPTIONS = {"awk": "-f", "gawk": "-f", "sed": "-f", "jq": "-f", "cmake":
 
 def files(project: Project, word: str, scope: Scope, language: str = "") -> list[str]:
     """The files that an executed word may name. Where the directory is in doubt, each likely one is tried."""
-    if match := re.fullmatch(r"\$\(cat (.+)\)", word.strip()):
-        word = match[1]
+    word = file_behind(word) or word
     pattern = as_glob(word)
     bases = [scope.cwd] if scope.cwd is not None else []
     if pattern != word and pattern.startswith("*/"):  # `$SOMEWHERE/scripts/x.sh`
@@ -68,17 +67,23 @@ def on_path(project: Project, name: str, scope: Scope) -> list[str]:
 
 
 def compiled_and_run(project: Project, words: Sequence[str], scope: Scope) -> list[str]:
-    """The files of `go run`: those named, or a package of tooling. Any other package is the project's source."""
-    if program(words[0]) != "go" or tuple(words[1:2]) != ("run",):
+    """What `go run` and `cargo run` execute, when that is tooling. Any other package is the project's source."""
+    runner = program(words[0])
+    if runner not in ("go", "cargo") or tuple(words[1:2]) != ("run",):
         return []
-    targets = read_arguments(words[2:], "-tags -mod -modfile -ldflags", stop=True).operands
-    if targets and targets[0].endswith(".go"):
-        return [path for word in targets if word.endswith(".go") for path in files(project, word, scope)]
-    package = relative(targets[0], scope.cwd or "") if targets else None
+    found = read_arguments(words[2:], "-tags -mod -modfile -ldflags -p --package --bin --manifest-path", stop=True)
+    if found.operands and found.operands[0].endswith(".go"):
+        return [path for word in found.operands if word.endswith(".go") for path in files(project, word, scope)]
+    if runner == "go":
+        package, pattern = "".join(found.operands[:1]), "*.go"
+    else:
+        package, pattern = (
+            (found.last("-p --package --bin --manifest-path") or "").removesuffix("/Cargo.toml"),
+            "src/**/*.rs",
+        )
+    directory = relative(package, scope.cwd or "") or ""
     return (
-        [path for path in project.glob(f"{package}/*.go") if not is_test(path)]
-        if package and is_tooling(package)
-        else []
+        [path for path in project.glob(f"{directory}/{pattern}") if not is_test(path)] if is_tooling(directory) else []
     )
 
 

@@ -36,7 +36,7 @@ def uses(project: Project, words: Sequence[str], scope: Scope) -> list[Use]:
 
 def load(project: Project, directory: str) -> TaskFile | None:
     path = project.first(directory, *NAMES)
-    return project.once(Makefile, path, directory, ()) if path else None
+    return TaskFile(path, project.once(Makefile, path, directory, ()).listed(project)) if path else None
 
 
 class Makefile(TaskFile):
@@ -55,24 +55,25 @@ class Makefile(TaskFile):
         # make first brings the makefiles themselves up to date.
         remade = tuple(file for file in source.included if file in self._rules)
         self.startup = [Task(SETTINGS, path, "", tuple(source.startup), cwd, remade)]
-        self.tasks = {
-            target: self._task(target, rules[-1], target)._replace(
-                description=next((rule.help for rule in rules if rule.help), source.help.get(target, "")),
-                listed=self._is_task(project, target, rules),
+
+    def listed(self, project: Project) -> list[Task]:
+        """The goals that people call by name."""
+        tasks = [
+            self._task(target, rules[-1], target)._replace(
+                needs=tuple(name for rule in rules for name in rule.prerequisites),
+                description=next((rule.help for rule in rules if rule.help), self.source.help.get(target, "")),
             )
             for target, rules in self._rules.items()
-            if re.fullmatch(r"\w[\w:./+-]*", target)
-        }
+            if re.fullmatch(r"\w[\w:./+-]*", target) and self._is_task(project, target, rules)
+        ]
+        served = self._served_by_patterns(project, tasks)
+        return tasks + [task._replace(name=name) for name in served for task in self.find(name)[:1]]
 
-        for name in self._served_by_patterns(project):
-            if found := self.find(name):
-                self.tasks[name] = found[0]._replace(name=name)
-
-    def _served_by_patterns(self, project: Project) -> list[str]:
+    def _served_by_patterns(self, project: Project, tasks: list[Task]) -> list[str]:
         """Goals with no rule of their own: `vet` in `all: vet` beside `%:`, or `x` given `%: common-%`."""
-        names = [need for task in self.tasks.values() if task.listed for need in task.needs]
+        names = [need for task in tasks for need in task.needs]
         for prefix in (need.removesuffix("%") for rule in self._rules.get("%", ()) for need in rule.prerequisites):
-            names += [name.removeprefix(prefix) for name, task in self.tasks.items() if task.listed]
+            names += [task.name.removeprefix(prefix) for task in tasks]
         plain = [
             name for name in dict.fromkeys(names) if re.fullmatch(r"[a-z][\w-]*", name) and name not in self._rules
         ]
@@ -118,8 +119,8 @@ class Makefile(TaskFile):
         """A rule that makes a file is not a task."""
         if target.startswith("_") or target == "FORCE" or not any(rule.recipe or rule.prerequisites for rule in rules):
             return False
-        if any(not rule.literal and len(rule.targets) > 3 for rule in rules):
-            return False
+        if any(not rule.literal and rule.targets[3:] and "-" in posixpath.commonprefix(rule.targets) for rule in rules):
+            return False  # One of a generated family: `image-amd64`, `image-arm64`...
         if target in self.source.phony or any(rule.documented for rule in rules):
             return True
         makes_it = any(

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from jevdo.errors import Invalid
 from jevdo.shell.scope import absolute
 from jevdo.tasks.make_variables import Variables, split_outside
 from jevdo.tasks.model import as_glob
@@ -47,7 +48,11 @@ class Source:
         self._exports: list[str] = []
         self._one_shell = False
         self._conditions: list[str] = []
+        self._stated = ""
+        self._faults: list[Invalid] = []
         self._read(path)
+        if self._faults:  # Raised only now, when every include has been opened.
+            raise self._faults[0]
         self.exported = tuple((name, self.variables.expand(f"$({name})")) for name in dict.fromkeys(self._exports))
         self.startup += [self.variables.expand("$(SHELL)", undefined="")]
 
@@ -90,17 +95,12 @@ class Source:
     def _recipe_line(self, rule: Rule, line: str) -> None:
         if line.strip():
             rule.recipe.append(line)
-            rule.text.extend([*self._new_conditions(rule.text), f"\t{line}"])
+            rule.text.extend([*self._new_conditions(), f"\t{line}"])
 
-    def _new_conditions(self, text: list[str]) -> list[str]:
-        """A line that says under which conditions the next one stands, where that differs from the one before."""
-        current = "when " + (" / ".join(self._conditions) or "always")
-        last = (
-            next((line for line in reversed(text) if line.startswith("when ")), "when always")
-            if text
-            else "when always"
-        )
-        return [] if current == last else [current]
+    def _new_conditions(self) -> list[str]:
+        """A line that says under which conditions a rule's next one stands, where that differs from the one before."""
+        earlier, self._stated = self._stated, " / ".join(self._conditions)
+        return [] if earlier == self._stated else [f"when {self._stated or 'always'}"]
 
     def _condition(self, keyword: str, code: str, path: str, number: int) -> None:
         if keyword.startswith("if"):
@@ -157,7 +157,10 @@ class Source:
     def _rule(self, path: str, number: int, code: str, above: list[str], beside: str, raw: str) -> Rule | None:
         header, *inline = split_outside(code, ";", 1)
         if len(fields := split_outside(header.replace("::", ":").replace("&:", ":"), ":", 1)) < 2:
-            raise malformed(path, "this is no rule or assignment; a recipe's lines start with a tab", number)
+            self._faults.append(
+                malformed(path, "this is no rule or assignment; a recipe's lines start with a tab", number)
+            )
+            return None
         targets, rest = self.variables.words(fields[0]), fields[1].strip()
         if targets == [".PHONY"]:
             names = self.variables.words(rest)
@@ -167,6 +170,7 @@ class Source:
         variable = _ASSIGNMENT.fullmatch(rest)
         *pattern, needs = [""] if variable else split_outside(rest, ":", 1)
         comments = [f"#{beside}"] if beside else [line for line in above if not line.startswith("##@")]
+        self._stated = ""
         rule = Rule(
             path,
             [target.replace("\\:", ":").removeprefix("./") for target in targets],
@@ -174,7 +178,7 @@ class Source:
             "".join(pattern).strip(),
             [(variable[1], variable[3])] if variable else [],
             [],
-            [*self._new_conditions([]), code if variable else header],
+            [*self._new_conditions(), code if variable else header],
             "\n".join(line.strip("# \t") for line in comments if not re.search(r"===|---|\*\*\*", line)),
             any(line.startswith("##") for line in comments),
             "$" not in fields[0],

@@ -5,9 +5,9 @@ import re
 from collections.abc import Mapping
 
 from jevdo.shell.scope import absolute
+from jevdo.tasks.model import UNKNOWN
 from jevdo.tasks.project import Project
 
-UNKNOWN = "${_}"
 MAX_LENGTH = 20_000
 MAX_REFERENCES = 2000  # For one line: variables that double each other end here.
 _BUILT_IN = {"MAKE": "make", "RM": "rm -f", "CC": "cc", "CXX": "c++", "MAKEFLAGS": "", "MFLAGS": ""}

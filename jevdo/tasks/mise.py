@@ -9,6 +9,7 @@ from jevdo.shell.interpreters import SHELL, language_of
 from jevdo.shell.options import read_arguments
 from jevdo.shell.scope import Scope, absolute, relative
 from jevdo.tasks.model import (
+    UNKNOWN,
     Task,
     TaskFile,
     Use,
@@ -129,6 +130,6 @@ def _template(text: str, root: str, values: dict[str, Any]) -> str:
     def replacement(match: re.Match[str]) -> str:
         kind, _, name = match[1].strip().partition(".")
         known = {"config_root": absolute(root), "vars": text_of(values.get(name)), "env": f"${{{name}}}"}
-        return known.get(kind) or "${_}"
+        return known.get(kind) or UNKNOWN
 
     return re.sub(r"\{\{(.*?)\}\}", replacement, re.sub(r"\{%.*?%\}", "", text))

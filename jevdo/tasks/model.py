@@ -18,6 +18,7 @@ class Part(NamedTuple):
     content: bytes
 
 
+UNKNOWN = "${_}"  # In shell text, whatever only running the project would tell.
 SETTINGS = "(settings)"
 DEFAULT = "(default)"  # The task that stands for a runner called with no task.
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from jevdo.shell.interpreters import PYTHON
 from jevdo.shell.scope import Scope
 from jevdo.tasks import python
-from jevdo.tasks.model import DEFAULT, SETTINGS, Task, TaskFile, Use
+from jevdo.tasks.model import DEFAULT, SETTINGS, UNKNOWN, Task, TaskFile, Use
 from jevdo.tasks.project import Project, malformed
 
 _VERSION = re.compile(r"(?<=[\w\]])\s*(==|>=|~=|<=|!=|<|>)\s*\d[^\"']*(?=[\"'])")
@@ -94,7 +94,7 @@ class Noxfile(TaskFile):
             posixpath.dirname(self.path),
             (*self._needs([function]), *required),
             description=ast.get_docstring(function) or "",
-            listed=is_session and not name.startswith("_") and python.UNKNOWN not in name,
+            listed=is_session and not name.startswith("_") and UNKNOWN not in name,
         )
 
 

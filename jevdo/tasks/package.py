@@ -7,7 +7,19 @@ from collections.abc import Sequence
 from jevdo.shell.options import Arguments, read_arguments
 from jevdo.shell.scope import Scope, absolute
 from jevdo.tasks import workspaces
-from jevdo.tasks.model import SETTINGS, Task, TaskFile, Use, forwarding, items, render, table, text_of, variables
+from jevdo.tasks.model import (
+    SETTINGS,
+    Task,
+    TaskFile,
+    Use,
+    as_script,
+    forwarding,
+    items,
+    render,
+    table,
+    text_of,
+    variables,
+)
 from jevdo.tasks.project import Project, malformed
 
 _INSTALL = ("preinstall", "install", "postinstall", "prepublish", "prepare")
@@ -43,7 +55,8 @@ def uses(project: Project, words: Sequence[str], scope: Scope) -> list[Use]:
         found = _arguments(manager, found.operands[2 if named != ["run"] else 1 :])
         filters = [] if everywhere else named
     names, arguments, incidental = _request(manager, found)
-    if not names:
+    executed = found.operands[1:] + found.rest if found.operands[:1] == ["exec"] and (everywhere or filters) else []
+    if not names and not executed:
         return []
     directories = project.directories(found.last(_DIRECTORY), scope.cwd)
     if manager == "pnpm" and found.has("-w --workspace-root"):
@@ -51,6 +64,9 @@ def uses(project: Project, words: Sequence[str], scope: Scope) -> list[Use]:
     elif everywhere or filters:
         members = [member for directory in directories for member in workspaces.members(project, directory, filters)]
         directories = members + (directories if found.has("--include-workspace-root -A --all") else [])
+    if executed:
+        script = as_script(word for word in executed if word != "--")
+        return [Use(TaskFile(at, [Task(SETTINGS, at, "", (script,), at)]), (SETTINGS,)) for at in directories]
     manifests = dict.fromkeys(project.nearest(directory, "package.json") for directory in directories)
     files = [project.once(_read, path) for path in manifests if path]
     return [Use(file, tuple(_matching(file, names)), arguments, incidental) for file in files]

@@ -2,7 +2,6 @@
 
 import json
 import posixpath
-import re
 from collections.abc import Callable, Collection, Hashable, Iterator
 from fnmatch import fnmatchcase
 from typing import Any, TypeVar, cast
@@ -14,7 +13,6 @@ from jevdo.shell.scope import relative
 from jevdo.tasks.model import as_glob
 
 MAX_PARSED_BYTES = 1024 * 1024
-MAX_GLOB_DEPTH = 6
 INSTALLED = frozenset({".git", "node_modules", ".venv", "venv", ".tox", ".nox", "__pycache__", "site-packages"})
 T = TypeVar("T")
 
@@ -22,17 +20,24 @@ T = TypeVar("T")
 class Project:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
-        self._memo: dict[Hashable, object] = {}
+        self.opened: set[str] = set()
+        """The files whose text was used since this was last emptied, also by way of a remembered result."""
+        self._memo: dict[Hashable, tuple[object, set[str]]] = {}
 
     def once(self, make: Callable[..., T], *arguments: Hashable) -> T:
         """`make(project, *arguments)`, remembered, as is its refusal of a malformed file."""
         key = (make, arguments)
         if key not in self._memo:
+            outer, self.opened = self.opened, set()
             try:
-                self._memo[key] = make(self, *arguments)
+                self._memo[key] = make(self, *arguments), self.opened
             except Invalid as error:
-                self._memo[key] = error
-        if isinstance(found := self._memo[key], Invalid):
+                self._memo[key] = error, self.opened
+            finally:
+                self.opened = outer
+        found, opened = self._memo[key]
+        self.opened |= opened
+        if isinstance(found, Invalid):
             raise found
         return cast(T, found)
 
@@ -52,7 +57,9 @@ class Project:
 
     def text(self, path: str) -> str:
         """Empty when the file is absent."""
-        data = self.read(path) or b""
+        if (data := self.read(path)) is None:
+            return ""
+        self.opened.add(path)
         if len(data) > MAX_PARSED_BYTES:
             raise malformed(path, f"larger than {MAX_PARSED_BYTES // 1024} KiB")
         return decode(data)
@@ -81,26 +88,16 @@ class Project:
         return self.once(Project._glob, pattern)
 
     def _glob(self, pattern: str) -> list[str]:
-        return sorted(set(self._matches("", pattern.split("/"), 0)))
+        if "**" in pattern:  # One question to git is quicker than a walk, here and when a cached trace is confirmed.
+            return [path for path in self.snapshot.list(f":(glob){pattern}") if INSTALLED.isdisjoint(path.split("/"))]
+        found = [""]
+        for part in pattern.split("/"):
+            found = [posixpath.join(path, name) for path in found for name in self.children(path) if _fits(name, part)]
+        return sorted(found)
 
-    def _matches(self, path: str, pattern: list[str], depth: int) -> Iterator[str]:
-        if not pattern:
-            yield path
-            return
-        if pattern[0] == "**":
-            yield from self._matches(path, pattern[1:], depth)
-        elif not re.search(r"[*?[]", pattern[0]):
-            if pattern[0] in self.children(path):
-                yield from self._matches(posixpath.join(path, pattern[0]), pattern[1:], depth)
-            return
-        for name in self.children(path):
-            child = posixpath.join(path, name)
-            if name.startswith(".") and not pattern[0].startswith("."):
-                continue
-            if pattern[0] == "**" and depth < MAX_GLOB_DEPTH:
-                yield from self._matches(child, pattern, depth + 1)
-            elif pattern[0] != "**" and fnmatchcase(name, pattern[0]):
-                yield from self._matches(child, pattern[1:], depth)
+
+def _fits(name: str, pattern: str) -> bool:
+    return fnmatchcase(name, pattern) and name.startswith(".") <= pattern.startswith(".")
 
 
 def upwards(directory: str) -> Iterator[str]:

@@ -8,15 +8,15 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
 from jevdo.shell.scope import relative
-from jevdo.tasks.model import as_script
+from jevdo.tasks.model import UNKNOWN, as_script
 from jevdo.tasks.project import Project, upwards
+from jevdo.tasks.sources import is_source
 
 _STARTERS = re.compile(
     r"_?(run|run_(always|install|cmd|command|shell|process)|call|check_call|check_output|Popen|popen|system|sh|shell"
     r"|getoutput|getstatusoutput|execute|exec[lv]p?e?|spawn|run_path|cmd)"
 )
 _IMPORT_LINE = re.compile(r"^\s*(from\s+[\w.]+\s+import\s+[\w, ]*\w|import\s+[\w., ]*\w)", re.M)
-UNKNOWN = "${_}"
 MAX_WORDS = 200
 Names = Mapping[str, ast.expr]
 
@@ -31,7 +31,7 @@ def parse(text: str) -> ast.Module | None:
 
 
 def read(project: Project, text: str, directory: str, cwd: str) -> tuple[list[str], list[str]]:
-    """The files that a script in `directory` imports, and the shell text of what it starts."""
+    """The tooling that a script in `directory` imports, and the shell text of what it starts."""
     # Syntax newer than this Python's still has its imports followed.
     tree = parse(text) or parse("\n".join(_IMPORT_LINE.findall(text))) or ast.Module([], [])
     roots = [directory, cwd]
@@ -62,7 +62,8 @@ def _imported(project: Project, node: ast.AST, directory: str, roots: list[str])
         for root in roots:
             stems = [posixpath.join(root, stem) for stem in upwards(module.replace(".", "/")) if stem]
             found = [path for stem in stems if (path := project.first("", f"{stem}/__init__.py", f"{stem}.py"))]
-            yield from found
+            beside = root == directory and not getattr(node, "level", 0)
+            yield from (path for path in found if not is_source(project, path, directory if beside else ""))
             if found:
                 break
 

@@ -1,5 +1,6 @@
 """Which reader understands which program. A reader is imported when its program is met."""
 
+import re
 from collections.abc import Sequence
 from importlib import import_module
 from typing import Protocol, cast
@@ -40,6 +41,7 @@ WHOLE_FILES = {
     "lefthook": ("lefthook.y*ml", ".lefthook.y*ml"),
     **dict.fromkeys(("cargo-make", "makers"), ("Makefile.toml",)),
 }
+INCLUDABLE = re.compile(r"(?i)(\.mk|\.just|makefile[\w.]*|taskfile[\w.]*)$")
 
 
 class Reader(Protocol):

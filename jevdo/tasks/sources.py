@@ -23,8 +23,11 @@ def is_test(path: str) -> bool:
     return bool(_TEST_FILE.fullmatch(posixpath.basename(path)))
 
 
-def is_source(project: Project, path: str) -> bool:
-    """Whether an imported file is what the project makes or tests, rather than a piece of the importing script."""
+def is_source(project: Project, path: str, beside: str = "") -> bool:
+    """Whether an imported file is what the project makes or tests, rather than a piece of the importing script.
+
+    `beside` is the script's directory, when Python found the module there: then it is not imported as a package's.
+    """
     directories = path.split("/")[:-1]
     if is_test(path):
         return True
@@ -34,7 +37,7 @@ def is_source(project: Project, path: str) -> bool:
         if name in _SOURCE_DIRECTORIES:
             return True
     if path.endswith(".py"):
-        return project.exists(posixpath.join(posixpath.dirname(path), "__init__.py"))
+        return not beside and project.exists(posixpath.join(posixpath.dirname(path), "__init__.py"))
     return directories[:1] == ["lib"] if path.endswith(".rb") else _is_shipped(project, path)
 
 

@@ -24,7 +24,7 @@ _PLACES = ("toxinidir", "tox_root", "toxroot")
 
 def uses(project: Project, words: Sequence[str], scope: Scope) -> list[Use]:
     found = read_arguments(words[1:], _OPTIONS)
-    if found.has("--notest -n -l -a --version") or _NOT_RUNNING.intersection(found.operands[:1]):
+    if found.has("--notest -n -l -a --version") or _NOT_RUNNING.intersection(words[1:2]):
         return []
     named = project.paths(found.last("-c --conf") or ".", scope.cwd, directories_too=True)
     candidates = [posixpath.join(directory, name) for place in named for directory in upwards(place) for name in NAMES]

@@ -13,7 +13,7 @@ from jevdo.tasks.project import Project, malformed
 
 MAX_NAMES = 500
 MAX_REFERENCE_DEPTH = 4
-_CONDITION = re.compile(r"([\w!{},.-]+(?:\s*,\s*[\w!{},.-]+)*):\s+(.*)")
+_CONDITION = re.compile(r"([\w!{},.-]+(?:(?<=,)\s+[\w!{},.-]+)*):\s+(.*)")
 _REFERENCE = re.compile(r"\{\[([^\]]+)\]([\w-]+)\}")
 
 

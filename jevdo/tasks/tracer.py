@@ -2,38 +2,37 @@
 
 import posixpath
 import re
-from collections import deque
-from collections.abc import Callable, Hashable, Sequence
-from functools import partial
+from collections.abc import Sequence
 
 from jevdo.errors import Invalid
 from jevdo.files import decode
 from jevdo.shell.flow import MAX_NESTING, Flow
 from jevdo.shell.interpreters import PYTHON, SHELL, SUFFIXES, Program, interpreted, language_of
 from jevdo.shell.launchers import Launch, peel, program
-from jevdo.shell.parse import SPLIT, Command, is_literal, syntax
+from jevdo.shell.parse import Command, file_behind, is_literal, syntax
 from jevdo.shell.scope import Scope, Start, absolute, relative
 from jevdo.shell.traits import HARMLESS, is_publishing_name, traits
-from jevdo.shell.wrappers import fed_commands, inner_scripts
+from jevdo.shell.wrappers import fed_commands, inner_scripts, package_binary
 from jevdo.tasks import languages, locate, runners
+from jevdo.tasks.calls import TaskCalls
 from jevdo.tasks.findings import Findings
-from jevdo.tasks.model import SETTINGS, Task, TaskFile, Use
 from jevdo.tasks.project import MAX_PARSED_BYTES, Project
+from jevdo.tasks.worklist import Worklist
 
-MAX_VISITS = 16  # Of one file or task: a script that calls itself with ever new arguments ends here.
 LONG_SCRIPT = 6000
+_MAKES_NOTHING = HARMLESS | {"lints", "history"}
 
 
 class Tracer:
-    """Files and tasks wait in a queue, so that a long chain of them needs no deep stack."""
+    """With `shares`, what a long script leads to is kept in the Project for its other traces."""
 
     def __init__(self, project: Project, shares: bool = True) -> None:
         self._shares = shares
         self.findings = Findings()
         self._project = project
         self._flow = Flow(self._visit, project.glob)
-        self._queue: deque[Callable[[], None]] = deque()
-        self._visits: dict[Hashable, set[Hashable]] = {}
+        self._work = Worklist()
+        self._calls = TaskCalls(self.findings, self._work, self._code)
         self._nesting = 0
         self._nothing_made_yet = False
 
@@ -42,7 +41,8 @@ class Tracer:
         if shell and "/" in shell.partition(" ")[0]:
             self._execute(Program("", shell.partition(" ")[0]), scope)
         self._code(script, language, scope)
-        self._finish()
+        self._nothing_made_yet = False
+        self._work.finish()
 
     def start_file(self, path: str) -> None:
         data = self._project.read(path)
@@ -50,20 +50,7 @@ class Tracer:
             self._file(path, "", (), Scope())
         elif data is not None:
             self.findings.add_file(path, data)
-        self._finish()
-
-    def _finish(self) -> None:
-        self._nothing_made_yet = False
-        while self._queue:
-            self._queue.popleft()()
-
-    def _is_new(self, subject: Hashable, scope: Scope, arguments: Sequence[str] = ()) -> bool:
-        known = frozenset((name, *values) for name, values in scope.variables.items())
-        visits = self._visits.setdefault((subject, scope.cwd, scope.dormant), set())
-        before = len(visits)
-        if before < MAX_VISITS:
-            visits.add((tuple(arguments), known))
-        return len(visits) > before
+        self._work.finish()
 
     def _visit(self, command: Command, scope: Scope) -> None:
         self.findings.count_step()
@@ -73,7 +60,7 @@ class Tracer:
         if not scope.dormant:
             self.findings.commands[command] = None
         self._command(command, scope)
-        if command.writes or traits(command) != HARMLESS:
+        if command.writes or not traits(command) or traits(command) - _MAKES_NOTHING:
             self._nothing_made_yet = False
 
     def _command(self, command: Command, scope: Scope) -> None:
@@ -90,7 +77,7 @@ class Tracer:
 
     def _own_program(self, command: Command, scope: Scope) -> bool:
         word = command.words[0]
-        paths = [word] if "/" in word or word.startswith("$(cat ") else locate.on_path(self._project, word, scope)
+        paths = [word] if "/" in word or file_behind(word) else locate.on_path(self._project, word, scope)
         wrapper = program(word) in ("gradlew", "mvnw")  # Generated launchers: their goals say what happens.
         if wrapper:
             scope = scope.fork()
@@ -104,7 +91,7 @@ class Tracer:
             for script in scripts:
                 self._inline(script, scope.spawn())
             return True
-        if launch := peel(command.words):
+        if launch := peel(command.words) or package_binary(command.words):
             self._launched(launch, command, scope)
             return True
         if files := locate.compiled_and_run(self._project, command.words, scope):
@@ -117,7 +104,7 @@ class Tracer:
         if run.file:
             return self._execute(run, scope)
         text = run.code or command.stdin
-        if text and text.startswith("$(cat "):
+        if text and file_behind(text):
             return self._execute(Program(run.language, text), scope)
         if text:
             inner = scope.spawn()
@@ -145,7 +132,7 @@ class Tracer:
             # An unknown first word may be a launcher, or nothing.
             behind = scope.spawn()
             behind.dormant = True
-            self._queue.append(partial(self._command, command._replace(words=command.words[1:]), behind))
+            self._work.later(self._command, command._replace(words=command.words[1:]), behind)
         for path in locate.handed_over(self._project, command.words, scope, known):
             self._count_whole(path, scope)
 
@@ -153,7 +140,7 @@ class Tracer:
         word = run.file or ""
         paths = locate.files(self._project, word, scope, run.language)
         for path in paths:
-            self._queue.append(partial(self._file, path, run.language, run.arguments, scope.spawn()))
+            self._work.later(self._file, path, run.language, run.arguments, scope.spawn())
         if paths and not scope.dormant:
             self.findings.named_as_publishing |= is_publishing_name(word)
         if not paths and self._nothing_made_yet and (absent := locate.surely_absent(self._project, word, scope)):
@@ -167,7 +154,7 @@ class Tracer:
         outer = scope.file
         for path in paths:
             text = self._text(path)
-            if text is not None and self._is_new(("source", path, outer), scope, arguments):
+            if text is not None and self._work.is_new(("source", path, outer), scope, arguments):
                 scope.file, zero = path, scope.lookup("0")
                 scope.variables["0"] = zero or []
                 self._inline(text, scope)
@@ -180,7 +167,7 @@ class Tracer:
         return None if len(data) > MAX_PARSED_BYTES or b"\0" in data else decode(data)
 
     def _file(self, path: str, language: str, arguments: Sequence[str], scope: Scope) -> None:
-        if not self._is_new(path, scope, arguments):
+        if not self._work.is_new(path, scope, arguments):
             return
         text = self._text(path)
         language = language or language_of(path, text or "")
@@ -201,19 +188,19 @@ class Tracer:
             return
         reading = self._project.once(languages.read, text, language, scope.file, scope.cwd or "")
         for path in reading.imports:
-            self._queue.append(partial(self._imported, path, language, scope))
+            self._work.later(self._imported, path, language, scope)
         for script in reading.scripts:
-            self._queue.append(partial(self._inline, script, scope.spawn()))
+            self._work.later(self._inline, script, scope.spawn())
 
     def _imported(self, path: str, language: str, scope: Scope) -> None:
-        if self._is_new(("import", path), Scope(scope.cwd, dormant=scope.dormant)):
+        if self._work.is_new(("import", path), Scope(scope.cwd, dormant=scope.dormant)):
             inner = scope.spawn()
             inner.file = path
             self._code(self._text(path) or "", language, inner)
 
     def _inline(self, script: str, scope: Scope, whole_process: bool = False) -> None:
         if self._nesting >= MAX_NESTING:
-            self._queue.append(partial(self._inline, script, scope.fork(), whole_process))
+            self._work.later(self._inline, script, scope.fork(), whole_process)
             return
         self._nesting += 1
         (self._flow.run if whole_process else self._flow.include)(script, scope)
@@ -222,71 +209,34 @@ class Tracer:
             self._mentions(script, scope)
 
     def _mentions(self, text: str, scope: Scope) -> None:
-        """In text that could not be understood, any script that is named may be run."""
-        for word in dict.fromkeys(re.findall(r"[\w./-]*[./][\w./-]+", text)):
-            for path in locate.files(self._project, word.lstrip("/"), scope, SHELL):
-                if locate.is_script(self._project, path):
+        """In text that could not be understood, any script or task file that is named may be run."""
+        for word in dict.fromkeys(re.findall(r"[\w./-]+", text)):
+            for path in locate.files(self._project, word.lstrip("/"), scope, SHELL) if word.strip("/.") else ():
+                if locate.is_script(self._project, path) or runners.INCLUDABLE.search(path):
                     self._count_whole(path, scope)
 
     def _count_whole(self, path: str, scope: Scope) -> None:
         inner = scope.spawn()
         inner.dormant = True
         if locate.is_script(self._project, path):
-            self._queue.append(partial(self._file, path, "", (), inner))
-        elif self._is_new(path, inner):
-            self._queue.append(partial(self._mentions, self._text(path) or "", inner))
+            self._work.later(self._file, path, "", (), inner)
+        elif self._work.is_new(path, inner):
+            self._work.later(self._mentions, self._text(path) or "", inner)
 
     def _tasks(self, command: Command, scope: Scope) -> bool:
         """Follow a call to a task runner. False when the command also has to be judged by its own words."""
+        self._project.opened = set()
         try:
             uses = runners.uses(self._project, command.words, scope)
-        except Invalid as error:
-            for problem in error.problems:
-                self._count_whole(problem.file, scope)
+        except Invalid:
+            # The runner may accept what the reader could not, so every file that was opened on the way counts whole.
+            for path in sorted(self._project.opened):
+                self._count_whole(path, scope)
             return False
-        found = [self._use(use, scope.spawn()) and not use.incidental for use in uses]
+        found = [self._calls.follow(use, scope.spawn()) and not use.incidental for use in uses]
         if any(found) and not scope.dormant:
             self.findings.named_as_publishing |= "publishes" in traits(command)
         return any(found)
-
-    def _use(self, use: Use, scope: Scope) -> bool:
-        scope.muted |= use.muted
-        tasks = [task for name in use.names for task in use.file.find(name)]
-        if tasks or not use.incidental:
-            self._settings(use.file, scope)
-        for task in tasks:
-            self._queue.append(partial(self._task, use.file, task, use.arguments, scope))
-        return bool(tasks)
-
-    def _settings(self, file: TaskFile, scope: Scope) -> None:
-        if not self._is_new(file, Scope()):
-            return
-        for path, content in file.settings.items():
-            if content:
-                self.findings.add_task(path, SETTINGS, content)
-        for task in file.startup:
-            self._queue.append(partial(self._task, file, task, (), Scope(scope.cwd, dormant=True)))
-
-    def _task(self, file: TaskFile, task: Task, arguments: Sequence[str], outer: Scope) -> None:
-        scope = outer.spawn()
-        scope.cwd, scope.file = task.cwd, task.file
-        if not self._is_new(task, scope, arguments):
-            return
-        self.findings.count_step()
-        if task.content or task.name != SETTINGS:
-            self.findings.add_task(task.file, task.name, task.content)
-        for name in task.needs:
-            for needed in file.find(name):
-                self._queue.append(partial(self._task, file, needed, (), outer))
-        for name, value in (*task.env, *zip(task.parameters, arguments, strict=False)):
-            scope.variables[name] = [scope.substitute(value)]
-        scope.pass_arguments(arguments)
-        scope.variables.setdefault("@", [SPLIT])
-        for script in task.scripts:
-            self._code(script, SHELL, scope.fork())
-        for language, text in task.code:
-            self._code(text, language, scope.fork())
-            self.findings.judge(Command((task.name,), text), frozenset(), scope)
 
 
 def _long_script(project: Project, text: str, start: Start) -> Findings:

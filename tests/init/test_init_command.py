@@ -1,0 +1,99 @@
+"""`jev init` as a person or a script meets it."""
+
+import pexpect
+from support import need_program
+
+MAKEFILE = """\
+STAMP := $(shell touch executed)
+test: ## Check everything
+\tpython -m unittest --quiet test_sum
+lint:
+\tbash -n run.sh
+publish:
+\ttwine upload dist/*
+"""
+TEST = "import unittest\nclass Sum(unittest.TestCase):\n    def test(self): assert 1 + 1 == 2\n"
+
+
+def statuses(repo):
+    return {action["name"]: action["status"] for action in repo.jev("list", "--json").json["actions"]}
+
+
+def test_drafts_are_written_reviewed_and_then_found(repo):
+    need_program("make")
+    repo.write("Makefile", MAKEFILE)
+    repo.write("test_sum.py", TEST)
+    ran = repo.jev("init")
+    assert (ran.code, ran.err) == (0, "")
+    assert "publish             irreversible  make publish" in ran.out
+    assert statuses(repo) == dict.fromkeys(["lint", "publish", "test", "verify-before-push"], "draft")
+    assert not (repo.path / "executed").exists()
+    assert not (repo.path / ".git/hooks/pre-push").exists()
+    schema = repo.read(".jev/actions/test.yaml").splitlines()[0].partition("$schema=")[2]
+    assert (repo.path / ".jev/actions" / schema).is_file()
+
+    assert repo.jev("review", "--all", "--yes").code == 0
+    assert repo.jev("check").code == 0
+    repo.write(".gitignore", "executed\n__pycache__\n")
+    done = repo.jev("do", "--json", "run the tests").json
+    assert (done["outcome"], [step["action"] for step in done["plan"]]) == ("passed", ["test"])
+
+
+def test_running_again_adds_only_what_is_new(repo):
+    repo.write("Makefile", MAKEFILE)
+    repo.draft("mine", run="make lint", effect="check")
+    repo.draft("docs", run="true")
+    repo.jev("init")
+    assert "- mine" in repo.read(".jev/actions/verify-before-push.yaml")
+    edited = repo.write(".jev/actions/test.yaml", "description: Mine now\nrun: pytest\neffect: check\n").read_text()
+    repo.jev("remove", "publish")
+    repo.write("Makefile", MAKEFILE + "docs:\n\tmkdocs build\n")
+
+    assert "drafted 1 Action in" in repo.jev("init").out
+    assert set(statuses(repo)) == {"docs", "make-docs", "mine", "test", "verify-before-push"}
+    assert repo.read(".jev/actions/test.yaml") == edited
+
+    repo.write(".jev/imported.txt", repo.read(".jev/imported.txt").replace("Makefile#publish\n", ""))
+    repo.jev("init")
+    assert "publish" in statuses(repo)
+
+
+def test_a_malformed_file_is_reported_and_the_others_still_work(repo):
+    repo.write("Makefile", MAKEFILE)
+    repo.write("package.json", '{\n"scripts": {,}}')
+    repo.write("pyproject.toml", "[tool")
+    ran = repo.jev("init")
+    assert ran.code == 0
+    assert [line.split(": ")[0] for line in ran.err.splitlines()] == [
+        "skipped pyproject.toml",
+        "skipped package.json:2",
+    ]
+    assert "test" in statuses(repo)
+
+
+def test_with_no_tasks_it_says_what_to_do_and_writes_nothing(repo):
+    assert "jev add" in repo.jev("init").out
+    assert repo.git("status", "--porcelain") == ""
+
+
+def test_forty_tasks_take_three_answers(repo):
+    repo.write("Makefile", MAKEFILE + "".join(f"job{number}:\n\techo {number}\n" for number in range(40)))
+    terminal = repo.terminal("init")
+    for question in ("Review 44 drafts now", "Approve 44 Actions", "Install the git hooks, which run"):
+        terminal.expect(question)
+        terminal.sendline("y")
+    terminal.expect(pexpect.EOF)
+    assert terminal.wait() == 0
+    assert set(statuses(repo).values()) == {"active"}
+    assert (repo.path / ".git/hooks/pre-push").exists()
+
+
+def test_hooks_are_not_offered_while_their_checks_are_drafts(repo):
+    repo.write("Makefile", MAKEFILE)
+    terminal = repo.terminal("init")
+    for question, answer in (("Review 4 drafts now", "y"), ("Approve 4 Actions", "n")):
+        terminal.expect(question)
+        terminal.sendline(answer)
+    terminal.expect(pexpect.EOF)
+    assert "Install" not in terminal.before
+    assert set(statuses(repo).values()) == {"draft"}

@@ -1,0 +1,145 @@
+"""What `jev init` drafts from each kind of project."""
+
+import json
+
+import pytest
+
+from jevdo.dispatch.init import initialise
+from jevdo.dispatch.workspace import Workspace
+
+
+def scripts(keys=None, **bodies):
+    return json.dumps({"scripts": {name.replace("__", ":"): body for name, body in bodies.items()}, **(keys or {})})
+
+
+def drafted(repo, files):
+    for path, text in files.items():
+        repo.write(path, text, executable=text.startswith("#!"))
+    with Workspace(repo.caller()) as workspace:
+        found = initialise(workspace)
+    assert found.problems == []
+    return {action.name: action for action in found.drafts}
+
+
+@pytest.mark.parametrize(
+    ("files", "run", "source"),
+    [
+        ({"Makefile": "test:\n\tpytest\n"}, "make test", "Makefile"),
+        ({"Justfile": "test *args:\n  pytest {{args}}\n"}, "just test", "Justfile"),
+        ({"Taskfile.yaml": "tasks:\n  test: pytest\n"}, "task test", "Taskfile.yaml"),
+        ({".mise.toml": 'tasks.test = "pytest"'}, "mise run test", ".mise.toml"),
+        ({"mise-tasks/test.sh": "#!/bin/sh\npytest"}, "mise run test", "mise-tasks/test.sh"),
+        ({"package.json": scripts(test="jest")}, "npm run test", "package.json"),
+        ({"package.json": scripts(test="jest"), "yarn.lock": ""}, "yarn run test", "package.json"),
+        ({"package.json": scripts({"packageManager": "pnpm@9"}, test="vitest")}, "pnpm run test --run", "package.json"),
+        ({"package.json": scripts(test="bun test"), "bun.lock": ""}, "bun run test", "package.json"),
+        ({"pyproject.toml": 'tool.poe.tasks.test = "pytest"'}, "poe test", "pyproject.toml"),
+        ({"pyproject.toml": 'tool.pdm.scripts.test = "pytest"'}, "pdm run test", "pyproject.toml"),
+        ({"hatch.toml": 'envs.default.scripts.test = "pytest {args}"'}, "hatch run test", "hatch.toml"),
+        ({"noxfile.py": "@nox.session\ndef test(s): s.run('pytest')"}, "nox -s test", "noxfile.py"),
+        ({"tox.ini": "[tox]\nenvlist = py3{11,12}\n[testenv]\ncommands = pytest"}, "tox -e py", "tox.ini"),
+        ({"scripts/test": "#!/bin/sh\npytest"}, "scripts/test", "scripts/test"),
+        ({"scripts/test.sh": "pytest"}, "bash scripts/test.sh", "scripts/test.sh"),
+        ({"Cargo.toml": "[workspace]"}, "cargo test --workspace", "Cargo.toml"),
+        ({"go.mod": "module a"}, "go test ./...", "go.mod"),
+        ({"setup.py": "", "tests/test_a.py": ""}, "pytest", "setup.py"),
+        (
+            {
+                "pyproject.toml": 'dependency-groups.test = ["pytest>=8"]',
+                "uv.lock": 'name = "pytest"',
+                "tests/test_a.py": "",
+            },
+            "uv run --group test pytest",
+            "pyproject.toml",
+        ),
+    ],
+)
+def test_each_format_gives_the_tests_as_a_check(repo, files, run, source):
+    actions = drafted(repo, files)
+    test = actions["test"]
+    assert (test.run, test.effect, test.source["file"]) == ((run,), "check", source)
+    assert test.description.startswith("Run the tests")
+    assert "test" in [need.action for need in actions["verify-before-push"].needs]
+
+
+def test_effects_come_from_the_body(repo):
+    bodies = {
+        "format": ("prettier --check .", "check"),
+        "typecheck": ("tsc", "check"),
+        "lint": ("eslint --fix .", "change"),
+        "build": ("tsc --noEmit && vite build", "change"),
+        "watched": ("jest --watch", "change"),
+        "check": ("eslint . && mystery", "change"),
+        "release": ("vite build", "change"),
+        "verify": ("jest && npm run out", "irreversible"),
+        "out": ("npm publish", "irreversible"),
+        "test": ("sh test.sh", "irreversible"),
+        "deploy": ("node up.js", "irreversible"),
+    }
+    files = {"package.json": scripts(**{name: body for name, (body, _) in bodies.items()})}
+    actions = drafted(repo, files | {"test.sh": "jest\ngit push"})
+    assert {name: actions[name].effect for name in bodies} == {name: effect for name, (_, effect) in bodies.items()}
+    assert [need.action for need in actions["verify-before-push"].needs] == ["typecheck", "format"]
+
+
+def test_names_aliases_and_what_is_no_task(repo):
+    actions = drafted(
+        repo,
+        {
+            "package.json": scripts(test__deno="deno test", test="jest", pretest="tsc", prepare="husky", preview="a"),
+            "Makefile": "test: a.o\n\tpytest\na.o: a.c\n\tcc a.c\n%.x:\n\ttrue\n_hidden:\n\ttrue\nhelp:\n\techo\n",
+            "justfile": "_a:\n  true\n[private]\nb:\n  true\n测试:\n  true\n",
+            "scripts/common.sh": "A=1",
+        },
+    )
+    assert set(actions) == {"test", "npm-test", "test-deno", "preview", "just-task", "verify-before-push"}
+    assert actions["test-deno"].aliases == ("test:deno",)
+    assert actions["just-task"].aliases == ("测试",)
+
+
+def test_descriptions_come_from_help_comments_or_the_body(repo):
+    actions = drafted(
+        repo,
+        {
+            "Makefile": "a: ## Brew the tea. Slowly.\n\ttrue\n# Pour it\n.PHONY: b\nb:\n\ttrue\nlint:\n\tmypy .\n",
+            "justfile": "# Stir it\nc:\n  true\n",
+            "scripts/d.sh": "#!/bin/sh\n# shellcheck disable=all\n# Wash the cups\ntrue\n",
+            "noxfile.py": '@nox.session\ndef e(s):\n  """\n  Dry them.\n\n  Twice.\n  """',
+        },
+    )
+    described = [actions[name].description for name in ("a", "b", "c", "d", "e", "lint")]
+    assert described == ["Brew the tea", "Pour it", "Stir it", "Wash the cups", "Dry them", "Check types with mypy"]
+
+
+def test_a_required_argument_becomes_a_parameter(repo):
+    action = drafted(repo, {"justfile": "tag VERSION note='':\n  git tag {{VERSION}}\n"})["tag"]
+    assert (action.run, list(action.params)) == (('just tag "$version"',), ["version"])
+
+
+def test_the_lockfile_gives_the_set_up(repo):
+    package = scripts({"devDependencies": {"jest": "29"}}, test="jest")
+    actions = drafted(repo, {"package.json": package, "package-lock.json": "{}", "uv.lock": "", "pyproject.toml": ""})
+    assert (actions["setup"].run, actions["setup-npm"].run) == (("uv sync --locked",), ("npm ci",))
+    assert actions["setup-npm"].inputs == ("package-lock.json", "package.json")
+    assert [need.action for need in actions["test"].needs] == ["setup-npm"]
+
+
+def test_a_monorepo_gets_one_action_with_projects(repo):
+    files = {"package.json": '{"workspaces": ["packages/*", "examples/*"]}'}
+    files |= {f"{path}/package.json": scripts(test="jest") for path in ("packages/a", "packages/b", "examples/c")}
+    test = drafted(repo, files | {"api/go.mod": "module a"})["test"]
+    bindings = {bound.project: (bound.cwd, *bound.run) for bound in test.bindings()}
+    assert bindings == {
+        "a": ("packages/a", "npm run test"),
+        "b": ("packages/b", "npm run test"),
+        "api": ("api", "go test ./..."),
+    }
+
+
+def test_lint_steps_in_a_workflow_give_repro_ci_lint(repo):
+    workflow = "on: push\njobs:\n  a:\n    runs-on: ubuntu-latest\n    steps:\n      - run: ruff check .\n"
+    assert drafted(repo, {".github/workflows/ci.yml": workflow})["repro-ci-lint"].ci == "lint"
+
+
+def test_an_ignored_task_file_is_left_alone(repo):
+    assert drafted(repo, {".gitignore": "justfile\n", "justfile": "test:\n  pytest\n"}) == {}
