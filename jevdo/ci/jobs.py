@@ -20,7 +20,6 @@ from jevdo.yamlfile import Document
 MOST_LEVELS = 10  # GitHub's limit on reusable workflows
 MOST_JOBS = 2000
 
-_PLATFORM = re.compile(r"(os|platform|runs.on|runner|python|py|pyver|node|go|rust|toolchain|java|ruby)([-_]?version)?")
 _STATUS_FUNCTION = re.compile(r"\b(always|cancelled|failure|success)\s*\(", re.IGNORECASE)
 
 
@@ -78,7 +77,7 @@ class _JobWalk:
             interpolate(data.get("name"), call.contexts),
             call.callers,
             matrix.label(row),
-            tuple(text(value) for key, value in row.items() if _PLATFORM.fullmatch(key.lower())),
+            matrix.platforms(row),
             contexts.system_of(str(resolve(data.get("runs-on"), call.contexts))),
             differences=list(call.notes),
         )

@@ -2,11 +2,15 @@
 
 import itertools
 import math
+import re
 
 from jevdo.ci.values import Partial, Unknown, Value, is_known, member, text
 
 MOST_ROWS = 256  # GitHub's limit
 _MOST_COMBINATIONS = 20_000  # before `exclude`
+
+_PLATFORM_KEY = re.compile(r"(os|arch|platform|runner|python|py|pyver|node|go|rust|toolchain|java|ruby)([-_]?version)?")
+_PLATFORM = re.compile(r"(?i)linux|ubuntu|windows|win32|macos|darwin|bsd\b|x86_64|aarch64|arm64|amd64|wasm32")
 
 Row = dict[str, Value]
 
@@ -38,8 +42,20 @@ def rows(matrix: Value) -> list[Row]:
 
 def label(row: Row) -> str:
     """The row's values, as GitHub shows them after a job's name."""
-    values = [each for value in row.values() for each in (value.values() if isinstance(value, dict) else [value])]
-    return ", ".join(text(value) for value in values if is_known(value) and text(value))
+    return ", ".join(value for _, value in _leaves(row))
+
+
+def platforms(row: Row) -> tuple[str, ...]:
+    """The row's values that only choose a system or a language's version, the longest first."""
+    found = (value for key, value in _leaves(row) if _PLATFORM_KEY.fullmatch(key) or _PLATFORM.search(value))
+    return tuple(sorted(found, key=len, reverse=True))
+
+
+def _leaves(row: Row) -> list[tuple[str, str]]:
+    pairs = (
+        pair for key, value in row.items() for pair in (value if isinstance(value, dict) else {key: value}).items()
+    )
+    return [(key.lower(), text(value)) for key, value in pairs if is_known(value) and text(value)]
 
 
 def _axis(key: str, values: Value) -> list[Value]:

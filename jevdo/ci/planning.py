@@ -15,6 +15,9 @@ from jevdo.errors import Invalid, JevError, Problem, did_you_mean
 from jevdo.files import digest_of
 from jevdo.git.snapshot import Snapshot
 
+MOST_LINTLESS_ROWS = 24
+"""After so many rows of a job that do not lint, only those that are named as lint are looked into."""
+
 _SYSTEMS = ("Linux", "macOS", "Windows")
 
 
@@ -22,12 +25,7 @@ def plan_lint(snapshot: Snapshot, only: Sequence[str] = ()) -> LintPlan:
     """`only` keeps the jobs with these ids or names, or of these workflow files."""
     jobs, problems = _read(snapshot)
     jobs = _chosen(jobs, only) if only else jobs
-    reader = Reader(snapshot)
-    groups: dict[tuple[str, str], list[Job]] = {}
-    for job in _distinct(jobs):
-        roles.assign(job, reader)
-        groups.setdefault((job.workflow, job.id), []).append(job)
-    kept = [job for rows in groups.values() for job in _telling_rows(rows)]
+    kept = [job for rows in _with_roles(jobs, Reader(snapshot)) for job in _telling_rows(rows)]
     _drop_repeats(kept)
     for job in kept:
         job.checkout = digest_of(_recipe(job))
@@ -61,6 +59,22 @@ def _chosen(jobs: list[Job], only: Sequence[str]) -> list[Job]:
             hint = did_you_mean(name, known) or "`jev ci lint --dry-run` lists the jobs that lint"
             raise JevError(f"no job called `{name}` runs on a push or a pull request", hint)
     return [job for job in jobs if not names(job).isdisjoint(only)]
+
+
+def _with_roles(jobs: list[Job], reader: Reader) -> list[list[Job]]:
+    """The rows of each job. Tracing takes time, and what does not lint on one platform does not on the next."""
+    rows: dict[tuple[str, str], list[Job]] = {}
+    lintless: dict[Hashable, set[str]] = {}
+    for job in _distinct(jobs):
+        running = [step for step in job.steps if step.role != "skipped"]
+        outline = _on_any_platform("\n".join(" ".join([s.command, s.cwd, *s.env.values()]) for s in running), job)
+        seen = lintless.setdefault((job.workflow, job.id, len(running)), set())
+        if outline not in seen and (len(seen) < MOST_LINTLESS_ROWS or mentions_lint(job.row) or "check" in job.row):
+            roles.assign(job, reader)
+            rows.setdefault((job.workflow, job.id), []).append(job)
+            if not job.lints:
+                seen.add(outline)
+    return list(rows.values())
 
 
 def _distinct(jobs: list[Job]) -> list[Job]:
@@ -144,6 +158,10 @@ def _check_keys(job: Job, check: CiStep) -> list[Hashable]:
         return keys
     before = job.steps[: job.steps.index(check)]
     setup = "\n".join(f"{step.cwd}: {step.command}" for step in before if step.role == "setup" and not step.optional)
-    for value in filter(None, job.platforms):
-        setup = re.sub(rf"(?<![\w.]){re.escape(value)}(?![\w.])", "", setup)
-    return [(_identity(check), setup), *keys]
+    return [(_identity(check), _on_any_platform(setup, job)), *keys]
+
+
+def _on_any_platform(text: str, job: Job) -> str:
+    for value in job.platforms:
+        text = re.sub(rf"(?<![\d.]){re.escape(value)}(?!\d)", "", text)
+    return text

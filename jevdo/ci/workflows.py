@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from jevdo.ci.values import Value, mapping, text
 from jevdo.errors import Invalid, Problem
+from jevdo.files import decode
 from jevdo.git.snapshot import Snapshot
 from jevdo.yamlfile import Document, Path, load
 
@@ -12,6 +13,7 @@ DIRECTORY = ".github/workflows"
 EVENTS = ("pull_request", "push", "pull_request_target", "merge_group")
 
 _TRIGGERS = re.compile(r"""^["']?on["']?:(.*(?:\n(?![\w"']).*)*)""", re.MULTILINE)
+_PINNED_RELEASE = re.compile(r"""@([0-9a-f]{40})["']? +#.{0,40}?(v?\d+\.\d+\.\d+|stable|nightly|beta)""")
 _NEW_CODE = {"opened", "synchronize", "reopened", "ready_for_review", "checks_requested"}
 _STEP_KINDS = ("run", "uses", "parallel", "wait", "wait-all", "cancel")
 
@@ -22,6 +24,7 @@ class Files:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
         self._documents: dict[str, Document] = {}
+        self._releases: dict[str, str] = {}
 
     def candidates(self) -> Iterator[str]:
         """The workflows that a push or a pull request may start. Parsing is slow, so the others are told by sight."""
@@ -51,15 +54,13 @@ class Files:
 
     def released(self, uses: str) -> str:
         """`uses`, with a pinned commit replaced by the release that a comment beside it names."""
-        if not re.search("@[0-9a-f]{40}$", uses):
-            return uses
-        sources = "".join(self.snapshot.text(path) or "" for path in self._documents)
-        comment = re.search(rf"{re.escape(uses)}[\"']? +#.*?(v?\d+\.\d+\.\d+|stable|nightly|beta)", sources)
-        return f"{uses.partition('@')[0]}@{comment[1] if comment else ''}"
+        name, _, ref = uses.partition("@")
+        return f"{name}@{self._releases.get(ref, '')}" if re.fullmatch("[0-9a-f]{40}", ref) else uses
 
     def _load(self, path: str) -> Document | None:
         if path not in self._documents and (source := self.snapshot.read(path)) is not None:
             self._documents[path] = load(source, path)
+            self._releases.update(_PINNED_RELEASE.findall(decode(source)))
         return self._documents.get(path)
 
 

@@ -158,6 +158,13 @@ def test_a_matrix_is_expanded_only_where_it_changes_a_check(repo):
     assert planned(repo, "check") == ["flake8 api", "flake8 cli", "mypy --python-version 3.10"]
 
 
+def test_the_lint_row_is_found_at_the_end_of_a_long_matrix(repo):
+    repo.write("Makefile", "style:\n\tflake8\ncase%:\n\tpytest\n")
+    tasks = [*(f"case{number}" for number in range(40)), "style"]
+    workflow(repo, "- run: make ${{ matrix.task }}", f"strategy: {{matrix: {{task: {tasks}}}}}")
+    assert planned(repo, "check") == ["make style"]
+
+
 def test_a_false_job_condition_skips_the_matrix_and_the_jobs_that_need_it(repo):
     repo.write(
         ".github/workflows/ci.yml",
