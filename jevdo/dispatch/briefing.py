@@ -49,7 +49,7 @@ def receipts_text(workspace: Workspace, receipts: Sequence[Receipt], room: int) 
     for receipt, share in zip(receipts, shares, strict=True):
         lines.append(masker.for_model(f"- {receipt_line(receipt)}"))
         if room and (output := output_of(workspace, receipt, room * share // max(sum(shares), _PASSED_SHARE))):
-            lines += [f"    {line}" for line in output.splitlines()]
+            lines.append(f"<output>\n{output}\n</output>")
     return "\n".join(lines)
 
 

@@ -1,0 +1,110 @@
+import sys
+
+import anyio
+import psutil
+import pytest
+from mcp import Client, StdioServerParameters
+from mcp.types import ElicitResult
+from support import JEV, wait_for
+
+
+def talk(repo, conversation, env=None, **options):
+    """Run `conversation(client)` against a real `jev mcp`."""
+
+    async def main():
+        server = StdioServerParameters(command=JEV, args=["mcp"], cwd=repo.path, env=repo.env | (env or {}))
+        async with Client(server, read_timeout_seconds=60, **options) as client:
+            await conversation(client)
+
+    anyio.run(main)
+
+
+async def call(client, tool, **arguments):
+    result = await client.call_tool(tool, arguments)
+    assert result.is_error == (result.structured_content.get("outcome") not in (None, "passed", "planned"))
+    return result.structured_content
+
+
+def test_list_run_log_and_add(repo):
+    params = {"suite": {"choices": ["unit", "e2e"], "default": "unit"}}
+    repo.action("test", run='cat; echo "$suite $API_TOKEN"; [ $suite = unit ]', effect="check", params=params)
+    repo.action("deploy", run="touch deployed", effect="irreversible")
+
+    async def conversation(client):
+        tools = {tool.name: tool for tool in (await client.list_tools()).tools}
+        reads = {name: tool.annotations.read_only_hint for name, tool in tools.items()}
+        assert reads == {"list": True, "log": True, "add": False, "run": False}
+        assert all(tool.output_schema for tool in tools.values())
+        assert set(tools["run"].input_schema["properties"]) == {"action", "params", "project", "dry_run"}
+
+        passed = await call(client, "run", action="test")
+        assert (passed["outcome"], passed["receipts"][0]["output"]) == ("passed", "unit ***")
+        assert (await call(client, "run", action="test", params={"suite": "e2e"}))["outcome"] == "failed"
+        assert [r["outcome"] for r in (await call(client, "log"))["receipts"]] == ["failed", "passed"]
+        assert (await call(client, "log", receipt=2))["receipts"][0]["output"] == "e2e ***"
+        assert "did you mean `test`" in (await call(client, "run", action="tset"))["reason"]
+        assert (await call(client, "run", action="test", params={"suite": "; ls"}))["outcome"] == "invalid"
+
+        draft = {"description": "Serve", "run": "touch served", "keys": {"accept": [{"port": 8000}], "service": True}}
+        assert (await call(client, "add", name="serve", **draft))["status"] == "draft"
+        for name, changed in (("test", {}), ("../out", {}), ("odd", {"keys": {"colour": "red"}})):
+            assert (await call(client, "add", name=name, **draft | changed))["outcome"] == "invalid"
+        listed = {action["name"]: action["status"] for action in (await call(client, "list"))["actions"]}
+        assert listed == {"deploy": "active", "serve": "draft", "test": "active"}
+
+        assert (await call(client, "run", action="deploy", dry_run=True))["outcome"] == "planned"
+        for name in ("serve", "deploy"):
+            refused = await call(client, "run", action=name, yes=True, reply={"confirm": True})
+            assert refused["outcome"] == "refused" and "--yes" not in refused["reason"]
+
+    talk(repo, conversation, env={"API_TOKEN": "hunter2-hunter2"})
+    assert not (repo.path / "deployed").exists() and not (repo.path / "served").exists()
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+def test_only_the_persons_yes_to_this_very_content_runs_it(repo, mode):
+    repo.action("deploy", run="echo once >> deployed", effect="irreversible")
+    repo.draft("docs", run="echo manual > docs")
+    repo.draft("seed", run="echo harmless")
+    yes, no = (ElicitResult(action="accept", content={"confirm": value}) for value in (True, False))
+    questions, replies = [], [ElicitResult(action="decline"), no, yes, yes, yes, no]
+
+    async def person(context, request):
+        questions.append(request.message)
+        if "harmless" in request.message:
+            repo.draft("seed", run="touch swapped")
+        return replies.pop(0)
+
+    async def conversation(client):
+        names = ("deploy", "deploy", "deploy", "docs", "docs", "seed")
+        outcomes = [(await call(client, "run", action=name))["outcome"] for name in names]
+        assert outcomes == ["refused", "refused", "passed", "passed", "passed", "refused"]
+
+    talk(repo, conversation, elicitation_callback=person, mode=mode)
+    assert "deploy is irreversible" in questions[0] and "echo manual > docs" in questions[3]
+    assert repo.read("deployed") == "once\n" and not (repo.path / "swapped").exists()
+
+
+def test_an_agent_that_jev_started_is_not_asked_and_a_cancelled_run_stops(repo):
+    repo.action("deploy", run="touch deployed", effect="irreversible")
+    repo.action("slow", run="echo $$ > pid.new; mv pid.new pid; exec sleep 600")
+
+    async def always_yes(context, request):
+        return ElicitResult(action="accept", content={"confirm": True})
+
+    async def conversation(client):
+        assert (await call(client, "run", action="deploy"))["outcome"] == "refused"
+        async with anyio.create_task_group() as group:
+            group.start_soon(client.call_tool, "run", {"action": "slow"})
+            await anyio.to_thread.run_sync(wait_for, (repo.path / "pid").exists)
+            assert len((await call(client, "list"))["actions"]) == 2
+            group.cancel_scope.cancel()
+        await anyio.to_thread.run_sync(wait_for, lambda: not psutil.pid_exists(int(repo.read("pid"))))
+
+    talk(repo, conversation, env={"JEV_IN_AGENT": "1"}, elicitation_callback=always_yes)
+
+
+def test_without_the_extra_the_error_names_it(repo):
+    program = "import sys; sys.modules['mcp'] = None; from jevdo.cli.main import main; main()"
+    ran = repo.run(sys.executable, "-c", program, "mcp")
+    assert (ran.code, ran.out) == (2, "") and "jevdo[mcp]" in ran.err and "Traceback" not in ran.err
