@@ -42,7 +42,8 @@ class Installs:
         if self.fresh:
             remove(directory)
             self._state = {"recipe": recipe, "made": time.time(), "done": {}, "left": {}}
-        self._redoing = False
+        self.redone = False
+        """An install has run, and may have undone those after it."""
 
     def restore(self, key: str, content: str) -> None:
         """Put back what this step left last time, but for what it built from other content."""
@@ -52,11 +53,10 @@ class Installs:
                 _move(os.path.join(self._shelf, path), os.path.join(self._root, path))
 
     def holds(self, key: str, content: str) -> bool:
-        """Whether an install can be skipped. Once one is redone, so are those after it."""
-        self._redoing |= self._state["done"].get(key) not in ("any", content)
-        if self._redoing:
+        """Whether an install can be skipped."""
+        if self.redone or self._state["done"].get(key) not in ("any", content):
             self._state["done"].pop(key, None)
-        return not self._redoing
+        return key in self._state["done"]
 
     def record(self, key: str, new: Iterable[str], installed: str | None) -> None:
         """`new` are the untracked paths that a step made. `installed` is the content, if an install passed."""

@@ -114,6 +114,7 @@ class _JobRun:
         rewrite = bench.watcher.look()
         if step.installs:  # another version of an installer may write a lock file in another way
             bench.watcher.commit()
+            installs.redone |= verdict.outcome == PASSED
         # An install that edits tracked files has to run again, since those edits are not kept.
         installed = step.installs and verdict.outcome == PASSED and not rewrite
         installs.record(key, set(bench.mirror.untracked()) - set(before), self._content if installed else None)

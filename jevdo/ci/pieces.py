@@ -13,6 +13,7 @@ _ONLY_TALKS = re.compile(r"(echo|printf)\b[^>|&;`\n]*")
 _IS_JEV = re.compile(r"\bjev(do)? ci lint|(?<![=,])\brepro-ci-lint")
 _OTHER_CHECK = "it checks something other than lint, format, types or spelling"
 _UPDATES_NPM = re.compile(r"\bnpm (i|install)\b.* npm(@\S*)?( -\S+)*$")
+_ASSERTS = re.compile(r"(^|[;&|]\s*)(test|\[\[?|grep|rg|diff|cmp|false)\s", re.MULTILINE)
 _EXPORTS = re.compile(r"GITHUB_(ENV|OUTPUT|PATH)")
 _FAILS_ON_PURPOSE = re.compile(r"\bexit [1-9]|--exit-code|--quiet|\btest -z|^\s*!|\s--check\b", re.MULTILINE)
 
@@ -135,4 +136,5 @@ def _may_check(piece: CiStep, reader: Reader) -> bool:
     if piece.role or _EXPORTS.search(piece.command):
         return False
     reading = reader.read(piece)
-    return reading.traits != {"harmless"} or bool(reading.trace.parts) or is_verdict(piece, reading)
+    asserts = is_verdict(piece, reading) or bool(_ASSERTS.search(piece.command))
+    return reading.traits != {"harmless"} or bool(reading.trace.parts) or asserts

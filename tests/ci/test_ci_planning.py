@@ -89,6 +89,15 @@ def test_what_must_never_run_is_cut_from_around_a_check(repo, command):
     assert (planned(repo, "setup"), planned(repo, "check")) == ([], ["ruff check ."])
 
 
+@pytest.mark.parametrize(
+    ("script", "is_check"),
+    [("! grep -r tabs src", True), ("test -f LICENSE", True), ("inspect-it", True), ("ruff --version", False)],
+)
+def test_a_steps_name_counts_where_its_command_says_nothing(repo, script, is_check):
+    one_step(repo, script, name="Lint")
+    assert planned(repo, "check") == [script] * is_check
+
+
 def test_a_lint_task_that_also_publishes_is_a_gap(repo):
     repo.write("Makefile", "lint:\n\truff check .\n\tgit push\n")
     one_step(repo, "make lint")

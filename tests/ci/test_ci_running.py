@@ -152,12 +152,13 @@ def index(repo):
 
 def test_a_pinned_version_is_installed_privately_and_once(repo, index):
     repo.write("requirements.txt", "tinylint==1.0\n")
-    workflow(repo, "- run: pip install --user -r requirements.txt\n- run: tinylint")
+    steps = "- {run: uv pip install absent, continue-on-error: true}\n- run: pip install --user -r requirements.txt"
+    workflow(repo, f"{steps}\n- run: tinylint")
     first = lint(repo, "--json")
     assert f"tinylint 1.0 in {index}" in first.err
     repo.write("app.py", "edited = 2\n")
     second = lint(repo, "--json")
-    assert [(ran.code, ran.json["steps"][0]["reused"]) for ran in (first, second)] == [(0, False), (0, True)]
+    assert [(ran.code, ran.json["steps"][-2]["reused"]) for ran in (first, second)] == [(0, False), (0, True)]
 
 
 def test_uv_installs_neither_into_the_system_nor_the_users_venv_and_follows_a_new_pin(repo, index):
