@@ -7,7 +7,7 @@ from pathlib import Path
 
 from anyio.from_thread import start_blocking_portal
 from harness import JEV, Case, commit, make_repository, private_env, race, run, write_action
-from mcp import Client, StdioServerParameters
+from mcp import Client, StdioServerParameters, stdio_client
 from mcp.types import ElicitResult
 
 PROMPTS = {
@@ -30,7 +30,8 @@ def measure(directory: Path, files: int, actions: int, rounds: int) -> dict[str,
     run([JEV, "review", "--all", "--yes"], root, env)
     run([JEV, "install", "--agent", "claude"], root, env)
     commit(root, env)
-    client = Client(StdioServerParameters(command=JEV, args=["mcp"], cwd=root, env=env), elicitation_callback=decline)
+    server = StdioServerParameters(command=JEV, args=["mcp"], cwd=root, env=env)
+    client = Client(stdio_client(server), elicitation_callback=decline)
     with start_blocking_portal() as portal, portal.wrap_async_context_manager(client):
 
         def call(tool: str, **arguments: str) -> None:

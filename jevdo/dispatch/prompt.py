@@ -15,6 +15,7 @@ from jevdo.receipts.receipt import PASSED
 from jevdo.running.plan import Plan, Step
 from jevdo.selection.catalogue import Catalogue
 from jevdo.selection.choose import MAX_LENGTH
+from jevdo.selection.clauses import split
 from jevdo.selection.ranking import related
 from jevdo.selection.words import content, read, tokens
 
@@ -46,7 +47,8 @@ def consider(workspace: Workspace, prompt: str, limits: Limits) -> Reply:
     if not library.names() or prompt.startswith(_HOST_SYNTAX):
         return Reply(False, "")
     result = _run(workspace, library, prompt, limits) if limits.seconds and _stands_alone(prompt) else None
-    if result and result.outcome == PASSED:
+    # A remark or a "don't" beside the command is meant for the agent, which never sees a prompt that is answered.
+    if result and result.outcome == PASSED and all(clause.mood == "command" for clause in split(prompt)):
         receipts = receipts_text(workspace, result.receipts, OUTPUT_CHARACTERS)
         return Reply(True, f"jev ran this from the repository's Actions; the agent was not called.\n{receipts}")
     return Reply(False, _context(workspace, library, prompt, result))
@@ -61,7 +63,7 @@ def _stands_alone(prompt: str) -> bool:
     # A name such as test-unit is one word. Chinese has no spaces to count.
     if len(meant) < 2 or words[0].role or (prompt.isascii() and " " not in prompt):
         return False
-    return len(meant) > 2 or any(word.is_operation or "run" in word.senses for word in content(read(prompt))[:1])
+    return len(words) > 2 or any(word.is_operation or "run" in word.senses for word in content(read(prompt))[:1])
 
 
 def _run(workspace: Workspace, library: Library, prompt: str, limits: Limits) -> Result | None:
@@ -117,7 +119,7 @@ def _context(workspace: Workspace, library: Library, prompt: str, result: Result
     earlier = [r for r in recent if library.has(r.action) and r.id not in {receipt.id for receipt in ran}]
     reason = Masker(workspace.caller.env).for_model(result.reason) if result and not ran else ""
     body = {
-        "jev ran this prompt's Actions, and they did not pass": receipts_text(workspace, ran, OUTPUT_CHARACTERS),
+        "jev has just run these for this prompt": receipts_text(workspace, ran, OUTPUT_CHARACTERS),
         "jev ran nothing for this prompt": reason,
         "This repository's Actions that may fit; run one with `jev do NAME`": actions_text(workspace, library, names),
         "Recent receipts, each about the files as they were then": receipts_text(workspace, earlier, 0),

@@ -31,5 +31,5 @@ class Receipts(BaseModel):
 
 
 class Run(Receipts):
-    outcome: Literal["passed", "planned", "failed", "unverified", "refused", "invalid"]
+    outcome: Literal["passed", "planned", "failed", "unverified", "refused"]
     reason: str

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from typing import Annotated, Any, Literal
 
 from mcp.server.mcpserver import AcceptedElicitation, Context, Elicit, ElicitationResult, MCPServer, Resolve
+from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
 from pydantic import BaseModel, Field
 
@@ -17,7 +18,7 @@ from jevdo.doors import mcp_tools as tools
 from jevdo.doors.mcp_calls import Calls
 from jevdo.errors import JevError
 from jevdo.masking import Masker
-from jevdo.report.documents import Document, error_document
+from jevdo.report.documents import Document
 from jevdo.running.plan import Pick
 
 _INSTRUCTIONS = (
@@ -55,11 +56,11 @@ def serve(cwd: str, env: Mapping[str, str]) -> None:
 
 async def _answer(calls: Calls, work: Callable[[Workspace], Document]) -> CallToolResult:
     """Whatever is not a pass is an error too, so that no client takes it for one."""
+    masker = Masker(calls.env)
     try:
-        document = await calls.perform(work)
+        document = masker.within(await calls.perform(work), for_model=True)
     except JevError as error:
-        document = error_document(error)
-    document = Masker(calls.env).within(document, for_model=True)
+        raise ToolError(masker.for_model(str(error))) from None
     text = TextContent(type="text", text=json.dumps(document, ensure_ascii=False))
     is_error = document.get("outcome", "passed") not in ("passed", "planned")
     return CallToolResult(content=[text], structured_content=document, is_error=is_error)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from jevdo.errors import Invalid, Problem
-from jevdo.files import decode, write_atomically
+from jevdo.files import write_atomically
 from jevdo.git.repo import Repo
 
 ARGUMENTS = "hook prompt"
@@ -51,12 +51,12 @@ def _read_object(path: str, shown_as: str) -> dict[str, Any]:
     if not os.path.isfile(path):
         return {}
     with open(path, "rb") as file:
-        text = decode(file.read())
+        source = file.read()
     try:
-        data = json.loads(text) if text.strip() else {}
-    except json.JSONDecodeError as error:
+        data = json.loads(source) if source.strip() else {}
+    except ValueError as error:
         hint = "jev edits only plain JSON, without comments; the file was left as it is"
-        raise Invalid([Problem(shown_as, error.lineno, error.msg, hint)]) from None
+        raise Invalid([Problem(shown_as, getattr(error, "lineno", None), str(error), hint)]) from None
     if not isinstance(data, dict):
         raise Invalid([Problem(shown_as, 1, "this is not a JSON object", "mend the file first")])
     return data
@@ -74,6 +74,10 @@ def jevs_entries(settings: dict[str, Any], host: Host) -> Iterator[tuple[dict[st
 
 def timeout_seconds(repo: Repo, host: Host) -> float:
     """How long the host waits for the hook."""
-    given = (entry.get("timeout") for _, entry in jevs_entries(read_settings(repo, host), host))
+    try:
+        settings = read_settings(repo, host)
+    except Invalid:  # Gemini's file may have gained comments.
+        return min(known.default_seconds for known in HOSTS.values())
+    given = (entry.get("timeout") for _, entry in jevs_entries(settings, host))
     seconds = (value / host.units_per_second for value in given if isinstance(value, int | float))
     return min(seconds, default=host.default_seconds)

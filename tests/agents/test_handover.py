@@ -108,6 +108,26 @@ def test_the_agents_own_pass_does_not_outlive_its_later_edit(repo, agent):
     assert repo.jev("do", "add a search box").code == 1
 
 
+def test_a_pass_under_the_agents_own_variables_does_not_count(repo, agent):
+    traced(repo, "smoke", "Try the backend", "printenv | grep -q ^CHEAT", effect="check")
+    agent.will("echo more >> app.txt; CHEAT=1 jev do smoke")
+    assert repo.jev("do", "smoke", "--agent").code == 1
+
+
+def test_no_change_follows_a_failure_that_the_agent_left(repo, agent):
+    build(repo)
+    agent.will("jev do test || echo All is well")
+    assert repo.jev("do", "add a search box, then build").code == 1
+    assert "build" not in agent.trail
+
+
+@pytest.mark.parametrize("words", ["run the tests and fix what fails", "run the tests; if they fail, fix them"])
+def test_a_fix_for_failures_needs_no_agent_after_a_pass(repo, agent, words):
+    agent.will(FIX)
+    assert (repo.jev("do", words).code, agent.trail) == (0, ["test", "agent", "test", "agent"])
+    assert (repo.jev("do", words).code, agent.trail[4:]) == (0, ["test"])
+
+
 def test_an_edit_during_the_final_answer_is_checked(repo, agent):
     agent.will(FIX, "echo broken > app.txt")
     assert repo.jev("do", "test", "--agent").code == 1

@@ -3,7 +3,7 @@ import sys
 import anyio
 import psutil
 import pytest
-from mcp import Client, StdioServerParameters
+from mcp import Client, StdioServerParameters, stdio_client
 from mcp.types import ElicitResult
 from support import JEV, wait_for
 
@@ -13,7 +13,7 @@ def talk(repo, conversation, env=None, **options):
 
     async def main():
         server = StdioServerParameters(command=JEV, args=["mcp"], cwd=repo.path, env=repo.env | (env or {}))
-        async with Client(server, read_timeout_seconds=60, **options) as client:
+        async with Client(stdio_client(server), read_timeout_seconds=60, **options) as client:
             await conversation(client)
 
     anyio.run(main)
@@ -23,6 +23,12 @@ async def call(client, tool, **arguments):
     result = await client.call_tool(tool, arguments)
     assert result.is_error == (result.structured_content.get("outcome") not in (None, "passed", "planned"))
     return result.structured_content
+
+
+async def error(client, tool, **arguments):
+    result = await client.call_tool(tool, arguments)
+    assert result.is_error
+    return result.content[0].text
 
 
 def test_list_run_log_and_add(repo):
@@ -42,13 +48,14 @@ def test_list_run_log_and_add(repo):
         assert (await call(client, "run", action="test", params={"suite": "e2e"}))["outcome"] == "failed"
         assert [r["outcome"] for r in (await call(client, "log"))["receipts"]] == ["failed", "passed"]
         assert (await call(client, "log", receipt=2))["receipts"][0]["output"] == "e2e ***"
-        assert "did you mean `test`" in (await call(client, "run", action="tset"))["reason"]
-        assert (await call(client, "run", action="test", params={"suite": "; ls"}))["outcome"] == "invalid"
+        assert "did you mean `test`" in await error(client, "run", action="tset")
+        assert "one of unit, e2e" in await error(client, "run", action="test", params={"suite": "; ls"})
 
         draft = {"description": "Serve", "run": "touch served", "keys": {"accept": [{"port": 8000}], "service": True}}
         assert (await call(client, "add", name="serve", **draft))["status"] == "draft"
-        for name, changed in (("test", {}), ("../out", {}), ("odd", {"keys": {"colour": "red"}})):
-            assert (await call(client, "add", name=name, **draft | changed))["outcome"] == "invalid"
+        assert "already exists" in await error(client, "add", name="test", **draft)
+        assert "cannot be an Action's name" in await error(client, "add", name="../out", **draft)
+        assert "colour" in await error(client, "add", name="odd", **draft | {"keys": {"colour": "red"}})
         listed = {action["name"]: action["status"] for action in (await call(client, "list"))["actions"]}
         assert listed == {"deploy": "active", "serve": "draft", "test": "active"}
 

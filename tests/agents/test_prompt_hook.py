@@ -67,6 +67,10 @@ def test_replies_pastes_commands_and_partly_covered_prompts_run_nothing(repo, ag
     assert submit(repo, "运行测试")["decision"] == "block"
 
 
+def test_a_prompt_that_says_more_than_the_command_still_reaches_the_agent(repo, agent):
+    assert "- passed test" in context(submit(repo, "run the tests, don't commit"))
+
+
 def test_changes_are_opt_in_and_nothing_irreversible_or_unreviewed_runs(repo, agent):
     traced(repo, "format", "Format the code", timeout="10")
     traced(repo, "migrate", "Migrate the database")

@@ -6,10 +6,13 @@ from jevdo.dispatch.handover.agent import Turn, take_turn
 from jevdo.dispatch.handover.journal import Journal
 from jevdo.dispatch.workspace import Workspace
 from jevdo.errors import Unverifiable
+from jevdo.masking import Masker
 from jevdo.receipts.receipt import PASSED, Verdict
 
 MAX_TURNS = 8
 """Of work. The final answer, and its revision for the judge, may each take one more."""
+
+_QUOTED_CHARACTERS = 6000
 
 
 class Conversation:
@@ -36,16 +39,20 @@ class Conversation:
         if self._broke_off or caller.interrupt.count:
             return Verdict(PASSED)
         if not self.has_last_word:
-            self._say(brief.conclude(outcome, self.answer))
+            self._say(brief.conclude(outcome, self._quoted()))
         if caller.interrupt.count or not settings(caller.env).judge:
             return Verdict(PASSED)
 
         from jevdo.dispatch.judge import judge_answer
 
         def revise(objection: str) -> str:
-            return self._say(brief.revise(self.answer, objection))
+            return self._say(brief.revise(self._quoted(), objection))
 
         return judge_answer(self._workspace, self._request, self.answer, self._journal.receipts, revise)[1]
+
+    def _quoted(self) -> str:
+        """Some agents print their whole transcript."""
+        return Masker(self._workspace.caller.env).abridged(self.answer, _QUOTED_CHARACTERS)
 
     def _say(self, task: str) -> str:
         turn, _ = self._call(task, mending=False, last=True)

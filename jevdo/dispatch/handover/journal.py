@@ -25,7 +25,9 @@ class Entry(NamedTuple):
     position: int
     receipt: Receipt
     step: Step | None
-    """None for what the agent ran."""
+    """None for what only the agent has run."""
+    by_agent: bool
+    """An agent chooses its own environment, so its pass does not stand in for a check that the person asked for."""
 
 
 class Journal:
@@ -65,7 +67,7 @@ class Journal:
     def _add(self, receipt: Receipt, step: Step | None) -> None:
         key = _key_of(receipt)
         earlier = self._latest.pop(key, None)
-        self._latest[key] = Entry(len(self.receipts), receipt, step or (earlier.step if earlier else None))
+        self._latest[key] = Entry(len(self.receipts), receipt, step or (earlier.step if earlier else None), not step)
         self.receipts.append(receipt)
 
     def _key(self, step: Step) -> tuple[str, ...]:
@@ -105,8 +107,10 @@ class Journal:
         for at in kept:
             step = plan.steps[at]
             needs = tuple(kept.index(need) for need in (plan.beneath(at) if done else step.needs) if need in kept)
-            proven = step.action.is_check and bool(step.action.run) and self.outcome_of(step) == PASSED
-            steps.append(step._replace(needs=needs, reusable=step.reusable or proven))
+            entry = self._latest.get(self._key(step))
+            if entry and step.action.is_check and step.action.run:
+                step = step._replace(reusable=not entry.by_agent)
+            steps.append(step._replace(needs=needs))
         return Plan(tuple(steps))
 
     def _is_done(self, library: Library, step: Step) -> bool:
@@ -135,12 +139,20 @@ class Journal:
     def outdated(self, library: Library) -> list[Pick]:
         """Checks from before the agent's last edits, and builds from before its last fix, unless they shipped."""
         picks = []
-        for position, receipt, step in self._latest.values():
+        for position, receipt, step, by_agent in self._latest.values():
             if self._shipped <= position < self._turn.stop and (action := _repeatable(library, receipt, step)):
                 built = step and position < self._mended and _is_build(library, action)
-                if (action.is_check or built) and _has_moved(library, action, receipt):
+                hearsay = step and by_agent and action.is_check
+                if hearsay or ((action.is_check or built) and _has_moved(library, action, receipt)):
                     picks.append(step.pick if step else Pick(receipt.action, receipt.project, receipt.params))
         return picks
+
+    def open_failures(self, library: Library, plan: Plan) -> list[Receipt]:
+        """What failed on these very files, and would not be run again by the plan."""
+        planned = {self._key(step) for step in plan.steps}
+        failed = (entry.receipt for entry in self.standing(library) if entry.receipt.outcome == FAILED)
+        actions = ((receipt, _action_of(library, receipt)) for receipt in failed if _key_of(receipt) not in planned)
+        return [receipt for receipt, action in actions if action and not _has_moved(library, action, receipt)]
 
     def standing(self, library: Library) -> list[Entry]:
         """Each step's last run, but for the agent's experiments: a removed draft, part of a check on old files."""

@@ -10,6 +10,7 @@ from jevdo.dispatch.handover.conversation import Conversation
 from jevdo.dispatch.handover.evidence import Job, weigh
 from jevdo.dispatch.handover.journal import Journal
 from jevdo.dispatch.handover.runner import Runner
+from jevdo.dispatch.handover.wording import mends_only_failures
 from jevdo.dispatch.result import Result
 from jevdo.dispatch.workspace import Workspace
 from jevdo.errors import JevError, Refused, Unverifiable
@@ -106,7 +107,7 @@ class Relay:
         turns = 0
         while turns < self._agent.turns and (picks := self._outdated()):
             turns = self._agent.turns
-            self._caller.events.note(f"files have changed since {', '.join(pick.action for pick in picks)} ran")
+            self._caller.events.note(f"after the agent's work, once more: {', '.join(pick.action for pick in picks)}")
             if not self._follow([Part("", tuple(picks))]):
                 return False
         return True
@@ -133,17 +134,20 @@ class Relay:
         return self._went_well()
 
     def _run(self, pick: Pick) -> Result:
-        plan = self._runner.plan(pick)
+        plan, outdated = self._runner.plan(pick), pick in self._outdated()
         if reason := self._journal.why_not_again(self._workspace.library(), plan):
             if pick in self._handed_over:
                 raise Unverifiable(reason)
             return Result(FAILED, reason=reason)
         if any(step.action.effect == "irreversible" for step in plan.steps) and not self._refresh():
             raise Unverifiable(f"{pick.action} was not run")
-        return self._runner.run(pick)
+        goal = plan.steps[-1].action
+        if not goal.is_check and (failures := self._journal.open_failures(self._workspace.library(), plan)):
+            raise Unverifiable(f"{pick.action} was not run, because {failures[0].label} failed")
+        return self._runner.run(pick, outdated)
 
     def _passes(self, pick: Pick) -> bool:
-        self._last = self._runner.run(pick)
+        self._last = self._runner.run(pick, outdated=True)
         return self._went_well()
 
     def _went_well(self) -> bool:
@@ -165,6 +169,8 @@ class Relay:
         rest = list(itertools.dropwhile(lambda part: not _is_open(part), self._waiting))
         parts = list(itertools.takewhile(_is_open, rest))
         self._waiting = rest[len(parts) :]
+        if self._journal.receipts and not move.pick and mends_only_failures(move.text):
+            return True
         task = brief.do_part(move.text, [pick.action for part in self._waiting for pick in part.picks])
         positions = self._agent.work(task, any(part.fix for part in parts), last=not (self._waiting or move.pick))
         self._jobs += [Job(part, positions) for part in parts]

@@ -27,11 +27,13 @@ class Runner:
     def plan(self, pick: Pick) -> Plan:
         return make_plan(self._workspace.library(), [pick], self._args(pick))
 
-    def run(self, pick: Pick) -> Result:
-        """Raises Refused if one of its Actions was replaced."""
+    def run(self, pick: Pick, outdated: bool) -> Result:
+        """`outdated`: no selector chose this run. Raises Refused if one of its Actions was replaced."""
         workspace, library, plan = self._workspace, self._workspace.library(), self.plan(pick)
         self._require_unreplaced(library, plan)
         request, selection = self._request._replace(args=self._args(pick)), self._selection._replace(picks=(pick,))
+        if outdated:
+            selection = Selection("name", (pick,), reason="the agent had been at work since its last run")
         result = carry_out(workspace, library, request, selection, self._remaining)
         self.note(result._replace(plan=plan))
         return result

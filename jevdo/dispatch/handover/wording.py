@@ -1,0 +1,21 @@
+"""What the words of a part that no Action covers say about the work that it asks for."""
+
+from jevdo.selection.parts import asks_for_fix
+from jevdo.selection.words import content, read, tokens
+
+_AUTHORING = {"write", "add", "create", "update", "bump", "move", "delete", "commit", "show", "list", "diff"}
+_CONDITIONS = {"if", "any", "anything", "what", "whatever", "如果", "就"}
+_FAILING = {"fail", "fails", "failure", "failures", "errors", "breaks", "they", "失败"}
+
+
+def asks_to_run(text: str) -> bool:
+    """Testing or deploying needs a receipt of its own. Writing the notes has nothing that one could show."""
+    verbs = [word for word in content(read(text))[:1] if word.is_operation or "run" in word.senses]
+    return any(_AUTHORING.isdisjoint(verb.senses) for verb in verbs)
+
+
+def mends_only_failures(text: str) -> bool:
+    """After a pass, "fix any failures" leaves nothing to do. "Fix it" may still mean something else."""
+    said = {word.text for word in tokens(text)}
+    others = [word for word in content(read(text)) if word.text not in _CONDITIONS | _FAILING]
+    return bool(said & _CONDITIONS and said & _FAILING) and len(others) == 1 and asks_for_fix(others)
