@@ -27,8 +27,7 @@ _OTHER_MANIFESTS = ("*constraints*.txt", "*.npmrc", "*.yarnrc*", "*go.mod", "*Ge
 
 @contextlib.contextmanager
 def bench_for(job: Job, snapshot: Snapshot, caller: Caller) -> Iterator["Bench"]:
-    """A job that installs nothing gets copies of the user's dependencies instead."""
-    with scratch_checkout(snapshot, caller, Needs(f"ci {job.checkout}", borrow=not job.installs)) as scratch:
+    with scratch_checkout(snapshot, caller, Needs(f"ci {job.checkout}", job.borrows)) as scratch:
         bench = Bench(job, snapshot, scratch, caller)
         yield bench
         bench.installs.shelve()
@@ -37,7 +36,7 @@ def bench_for(job: Job, snapshot: Snapshot, caller: Caller) -> Iterator["Bench"]
 class Bench:
     def __init__(self, job: Job, snapshot: Snapshot, scratch: Scratch, caller: Caller) -> None:
         self.root, self.scratch, self._caller = scratch.repo.root, scratch, caller
-        self._borrows = not job.installs
+        self._borrows = job.borrows
         self._user = step_env(caller.env, snapshot.repo.root)
         self.directory = os.path.join(scratch.home, "ci")
         self.python = self._path("venv/bin/python")

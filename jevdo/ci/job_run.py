@@ -70,7 +70,7 @@ class _JobRun:
         """Fill in `result`, and say what stopped the job, if anything did."""
         here = platform.system().replace("Darwin", "macOS")
         result.differences += [f"CI runs it on {self._job.system}; this is {here}"] * (here != self._job.system)
-        if not self._job.installs:
+        if self._job.borrows:
             result.differences.append("nothing is installed for it, so your own programs and dependencies are used")
         for program, wanted in self._job.runtimes.items():
             result.differences += filter(None, [runtimes.difference(program, wanted, self._bench.version_of(program))])

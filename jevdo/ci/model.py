@@ -69,6 +69,8 @@ class Job:
     differences: list[str] = field(default_factory=list)
     unreproduced: list[str] = field(default_factory=list)
     """What it may check in CI and not here, without that standing in the way of a pass."""
+    borrows: bool = False
+    """None of its steps installs anything, so it gets copies of the user's dependencies."""
     checkout: str = ""
     """The name of its scratch checkout. Jobs with the same set-up share one."""
 

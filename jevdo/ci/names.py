@@ -12,22 +12,7 @@ _ABOUT_SOMETHING_ELSE = re.compile(
     r"|\bpr\b|pull.request|changelog|licen[cs]e|\bdeps\b|ensure|\bprint|version"
     r"|information|\bfix|autofix|\bci.lite|lite.action"
 )
-_HANDLES_FILES = (
-    "tar",
-    "unzip",
-    "mv",
-    "cp",
-    "ln",
-    "rm",
-    "chmod",
-    "install",
-    "git",
-    "gh",
-    "echo",
-    "printf",
-    "cd",
-    "mkdir",
-)
+_HANDLES_FILES = re.compile(r"\s*(tar|unzip|mv|cp|ln|rm|chmod|install|git|gh|echo|printf|cd|mkdir)\s")
 
 
 def says_lint(name: str) -> bool:
@@ -38,16 +23,13 @@ def says_lint(name: str) -> bool:
 def names_a_lint_task(command: str) -> bool:
     """`make lint`, `./bin/lint` or `wrapper -- mypy`, but not `tar xf linter.tgz`."""
     words = [word for word in command.split() if not word.startswith("-")]
-    if not words or words[0] in _HANDLES_FILES or "://" in command:
+    if _HANDLES_FILES.match(command) or "://" in command:
         return False
     return says_lint(" ".join(words if re.search(" (--|-c|run|exec) ", command) else words[:4]))
 
 
 def says_tests(command: str) -> bool:
-    return (
-        bool(re.search(r"\S (test|e2e|coverage)(s|[:_-]\S+)?( |$)", command))
-        and command.split()[0] not in _HANDLES_FILES
-    )
+    return bool(re.search(r"\S (test|e2e|coverage)(s|[:_-]\S+)?( |$)", command)) and not _HANDLES_FILES.match(command)
 
 
 def says_other_trial(name: str) -> bool:

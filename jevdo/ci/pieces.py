@@ -26,12 +26,9 @@ def pieces(step: CiStep, reader: Reader, commits_fixes: bool) -> list[CiStep]:
         return [_left_out(step, reading, False) or replace(step, linters=reading.linters)]
     if step.role:
         return [step]
-    found: list[CiStep] = []
-    for piece in _cut(step, reader, commits_fixes):
-        found.append(piece if piece.role else _judged(piece, reader.read(piece)))
-    if says_lint(step.name) and not any(
-        piece.role == "check" or piece.gap or piece.reason == _OTHER_CHECK for piece in found
-    ):
+    found = [each if each.role else _judged(each, reader.read(each)) for each in _cut(step, reader, commits_fixes)]
+    explained = any(piece.role == "check" or piece.gap or piece.reason == _OTHER_CHECK for piece in found)
+    if says_lint(step.name) and not explained:
         return [replace(piece, role="check") if _may_check(piece, reader) else piece for piece in found]
     return found
 
@@ -72,8 +69,7 @@ def _cut(step: CiStep, reader: Reader, commits_fixes: bool) -> list[CiStep]:
             found.append(piece)
     if rest:
         found.append(replace(step, command="\n".join([*state, *rest])))
-    whole = len(found) == 1 and not found[0].role
-    return [step] if whole else found or [replace(step, role="skipped", reason="it only prints")]
+    return found or [replace(step, role="skipped", reason="it only prints")]
 
 
 def _only_looks(reading: Reading) -> bool:
@@ -116,12 +112,11 @@ def _judged(piece: CiStep, reading: Reading) -> CiStep:
     is_build = bool(re.search(r"(?<![\w./-])(build|compile)\b", last_line)) and not named
     # A generator that tidies its output is no format check.
     formats = reading.formats and (mentions_lint(f"{last_line} {piece.name}") or not reading.trace.parts)
-    if (reading.linters or formats) and not is_build:
+    if (reading.linters or formats) and not (is_build and reading.trace.parts):
         return replace(piece, role="check", linters=reading.linters, tests="tests" in reading.traits and not named)
     if "installs" in reading.traits:
-        return replace(
-            piece, role="setup", installs=True, optional=piece.optional or bool(_UPDATES_NPM.search(last_line))
-        )
+        optional = piece.optional or bool(_UPDATES_NPM.search(last_line))  # the newest may not suit this Node
+        return replace(piece, role="setup", installs=True, optional=optional)
     if reading.only_compiles and not is_build:
         return replace(piece, role="check")
     if not reading.traits and says_tests(last_line):

@@ -25,9 +25,11 @@ def plan_lint(snapshot: Snapshot, only: Sequence[str] = ()) -> LintPlan:
     """`only` keeps the jobs with these ids or names, or of these workflow files."""
     jobs, problems = _read(snapshot)
     jobs = _chosen(jobs, only) if only else jobs
-    kept = [job for rows in _with_roles(jobs, Reader(snapshot)) for job in _telling_rows(rows)]
+    reader = Reader(snapshot)
+    kept = [job for rows in _with_roles(jobs, reader) for job in _telling_rows(rows)]
     _drop_repeats(kept)
     for job in kept:
+        job.borrows = not job.installs and not any("installs" in reader.read(step).traits for step in job.checks)
         job.checkout = digest_of(_recipe(job))
     return LintPlan(kept, problems)
 
@@ -141,7 +143,7 @@ def _recipe(job: Job) -> object:
     """What decides the job's private environment: its runtimes, and its set-up up to the last install."""
     setup = [step for step in job.steps if step.role == "setup"]
     last = max((index for index, step in enumerate(setup) if step.installs), default=-1)
-    return job.runtimes.get("python"), [_identity(step) for step in setup[: last + 1]]
+    return job.borrows, job.runtimes.get("python"), [_identity(step) for step in setup[: last + 1]]
 
 
 def _identity(step: CiStep) -> tuple[object, ...]:

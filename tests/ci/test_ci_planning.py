@@ -53,6 +53,7 @@ def test_a_dry_run_gives_each_step_a_role_and_a_reason(repo):
         ("flake8 | reviewdog -f=flake8", ["flake8"]),
         ("./tools/lint-all", ["./tools/lint-all"]),
         ("devbox run -- some-wrapper mypy", ["devbox run -- some-wrapper mypy"]),
+        ("# then npm publish\necho Checking\nmypy --python-version 3.9 build", ["mypy --python-version 3.9 build"]),
         ("npx tsc", ["npx tsc"]),
         ("pip install mypy", []),
         ("ruff --version", []),
