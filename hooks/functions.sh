@@ -26,6 +26,9 @@ run_after() {
         # lefthook writes its hooks again whenever its config has changed.
         is_jevs "$0" || run_jev install >/dev/null </dev/null
         [ "$status" = 0 ] || exit "$status"
+    elif [ -n "$refs" ] && [ -d "$common/lfs/objects" ] && command -v git-lfs >/dev/null; then
+        # Git LFS adds its own hook only where there is none, and without it a push uploads no large files.
+        print_refs | git lfs pre-push "$@" || exit
     fi
     print_refs | run_jev hook "$hook" "$@" >&2
 }

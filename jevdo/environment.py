@@ -1,7 +1,7 @@
 """The variables that a step starts with: the user's own, whichever door jev was entered by."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 # `git rev-parse --local-env-vars`, and what git adds for hooks. They would aim a step's git at the user's checkout.
 _GIT_VARIABLES = frozenset(
@@ -25,6 +25,12 @@ _GIT_VARIABLES = frozenset(
         "WORK_TREE",
     )
 )
+# What pre-commit and prek tell their own hooks. A step that inherited it would take itself for one.
+_HOOK_MANAGER_VARIABLES = (
+    *("PRE_COMMIT_FROM_REF", "PRE_COMMIT_TO_REF", "PRE_COMMIT_ORIGIN", "PRE_COMMIT_SOURCE", "PRE_COMMIT_LOCAL_BRANCH"),
+    *("PRE_COMMIT_REMOTE_BRANCH", "PRE_COMMIT_REMOTE_NAME", "PRE_COMMIT_REMOTE_URL", "PRE_COMMIT"),
+    *("PRE_COMMIT_RUNNING_LEGACY", "PREK_RUNNING_LEGACY"),
+)
 _HOOK_VENV_MARKS = (".install_state_v1", ".install_state_v2", ".prek-hook.json")
 
 
@@ -41,7 +47,7 @@ def step_env(env: Mapping[str, str], root: str) -> dict[str, str]:
 
     That is the one already active, else the checkout's `.venv`, else the one that PATH takes Python from.
     """
-    cleaned = without_git_variables(env)
+    cleaned = {name: value for name, value in without_git_variables(env).items() if name not in _HOOK_MANAGER_VARIABLES}
     path = env.get("PATH", os.defpath).split(os.pathsep)
     if path[0] == env.get("GIT_EXEC_PATH"):
         del path[0]
@@ -49,13 +55,17 @@ def step_env(env: Mapping[str, str], root: str) -> dict[str, str]:
     venv = cleaned.pop("VIRTUAL_ENV", "")
     if venv and any(os.path.exists(os.path.join(venv, mark)) for mark in _HOOK_VENV_MARKS):
         path = [entry for entry in path if os.path.dirname(entry) != venv]
-        venv = ""
+        # The hook manager overwrote VIRTUAL_ENV, but not the prompt that activating one leaves.
+        venv = _venv_on(path) if "VIRTUAL_ENV_PROMPT" in env else ""
     if not venv and is_venv(own := os.path.join(root, ".venv")):
         venv = own
         path.insert(0, os.path.join(own, "bin"))
-    if not venv:
-        first = next((os.path.dirname(entry) for entry in path if os.path.exists(f"{entry}/python3")), "")
-        venv = first if first and is_venv(first) else ""
+    venv = venv or _venv_on(path)
 
     cleaned["PATH"] = os.pathsep.join(path)
     return cleaned | {"VIRTUAL_ENV": venv} if venv else cleaned
+
+
+def _venv_on(path: Sequence[str]) -> str:
+    first = next((os.path.dirname(entry) for entry in path if os.path.exists(f"{entry}/python3")), "")
+    return first if first and is_venv(first) else ""

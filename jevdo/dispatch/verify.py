@@ -134,7 +134,11 @@ def _run_checks(workspace: Workspace, library: Library, hook: str, title: str) -
     bindings = (bound for action in library.actions() for bound in action.bindings())
     picks = [Pick(bound.name, bound.project, {}) for bound in bindings if hook in bound.hooks]
     if not picks:
-        return Result(PASSED, SELECTOR, f"no Action has `hooks: [{hook}]`" if library.names() else "it has no Actions")
+        return Result(
+            PASSED,
+            SELECTOR,
+            f"no Action has `hooks: [{hook}]`" if library.names() else "the commit has no Actions in .jev/",
+        )
     workspace.caller.events.note(f"verifying {title}")
     plan, skipped = _without_skipped(workspace, make_plan(library, picks, reuse=True))
     with contextlib.ExitStack() as stack:

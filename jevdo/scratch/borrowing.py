@@ -11,6 +11,9 @@ from jevdo.scratch.copies import remove, signature
 from jevdo.scratch.paths import PathMap
 from jevdo.scratch.slots import Slot
 
+COPIES = "copies"
+"""The part of a slot's state that describes them."""
+
 
 class Needs(NamedTuple):
     """What the steps that are about to run ask of the scratch checkout."""
@@ -56,6 +59,10 @@ class Dependencies(ABC):
     @abstractmethod
     def installed_by(self, needs: Needs) -> bool: ...
 
+    def is_usable(self) -> bool:
+        """Whether a copy that a set-up has changed still shields the user's own from the next set-up."""
+        return True
+
     def variables(self, env: dict[str, str], paths: PathMap) -> dict[str, str]:
         """`env`, whose paths are already translated, with whatever else points tools at the copy."""
         return env
@@ -73,10 +80,10 @@ def borrow(kind: Dependencies, slot: Slot, needs: Needs, recipe: str, env: dict[
             f"{kind.differing[0]} declares other dependencies than your checkout has",
             "commit that file or check this commit out; or add an Action that installs them to the check's `needs`",
         )
-    last, stamp, content = slot.state.get(kind.name, {}), digest_of([kind.stamp(), kind.moves]), _content(kind)
+    last, stamp, content = slot.state[COPIES].get(kind.name, {}), digest_of([kind.stamp(), kind.moves]), _content(kind)
     pristine = last.get("content") == content
     # What a set-up installed stays only for the same set-up of the same manifests.
-    fit = last.get("stamp") == stamp and (pristine or (installs and last.get("recipe") == recipe))
+    fit = last.get("stamp") == stamp and (pristine or (installs and last.get("recipe") == recipe and kind.is_usable()))
     if not fit:
         for place in kind.places:
             remove(place)
@@ -84,7 +91,7 @@ def borrow(kind: Dependencies, slot: Slot, needs: Needs, recipe: str, env: dict[
     adapted = kind.adapt(env, paths)
     if not fit or (adapted and pristine):
         last = {"stamp": stamp, "content": _content(kind)}
-    slot.state[kind.name] = last | {"recipe": recipe}
+    slot.state[COPIES][kind.name] = last | {"recipe": recipe}
     return not fit
 
 

@@ -2,8 +2,10 @@
 
 import contextlib
 import os
+import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from jevdo.caller import Caller
@@ -14,13 +16,14 @@ from jevdo.git.mirror import ignored_among, worktree_roots
 from jevdo.git.repo import Repo
 from jevdo.git.snapshot import Snapshot
 from jevdo.scratch import layout, manifests, slots
-from jevdo.scratch.borrowing import Dependencies, Needs, borrow
+from jevdo.scratch.borrowing import COPIES, Dependencies, Needs, borrow
 from jevdo.scratch.node import NodeModules
 from jevdo.scratch.paths import PathMap, is_within
 from jevdo.scratch.python import PythonEnvironments
 
 # The user's own places, even where they lie inside the checkout.
 _NEVER_TRANSLATED = ("HOME", "TMPDIR", "XDG_", "SSH_", "GIT_", "JEV_")
+_CARGO_DIRECTORIES = ("CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR", "CARGO_BUILD_BUILD_DIR")
 
 
 class Scratch(NamedTuple):
@@ -53,7 +56,11 @@ def _prepare(snapshot: Snapshot, slot: slots.Slot, caller: Caller, needs: Needs)
     user_env = step_env(caller.env, repo.root)
     # A file written in the second that the last run ended could pass for the one that it replaces.
     caches = int(time.time() - 0.05) > int(slot.state["released"])
-    mirror, files, afresh = layout.lay_out(snapshot, root, needs.staged)
+    if not os.path.isdir(root):
+        caller.events.note(f"making a scratch checkout in {slot.path}")
+    mirrors, files, afresh = layout.lay_out(snapshot, root, needs.staged)
+    if afresh:
+        slot.state[COPIES] = {}
 
     worktrees = dict.fromkeys(worktree_roots(repo), root)
     kinds: list[Dependencies] = []
@@ -64,13 +71,14 @@ def _prepare(snapshot: Snapshot, slot: slots.Slot, caller: Caller, needs: Needs)
     places = [os.path.relpath(place, root) for kind in kinds for place in kind.places if is_within(place, root)]
     # A file that is merely untracked is one that the commit lacks.
     carried = ignored_among(repo, needs.carry) if needs.carry else []
-    lost = layout.sweep(mirror, {*places, *needs.keep}, caches)
+    lost = layout.sweep(mirrors, {*places, *needs.keep}, caches)
     layout.carry(repo, carried, root)
-    mirror.ignore([*places, *needs.keep, *carried])
+    mirrors[0].ignore([*places, *needs.keep, *carried])
 
     moves = {source: place for kind in kinds for source, place in kind.moves.items()}
     paths = PathMap({**worktrees, **moves, slot.path: slot.path})
     env = _translate(user_env, paths, repo.root) | {"PWD": root, slots.MARK: slot.path}
+    env |= _own_cargo_directories(env, root)
     for kind in kinds:
         env = kind.variables(env, paths)
     renewed = [borrow(kind, slot, needs, _recipe(snapshot, kind), env, paths) for kind in kinds]
@@ -101,3 +109,11 @@ def _translate(env: Mapping[str, str], paths: PathMap, user: str) -> dict[str, s
         name: value if name.startswith(_NEVER_TRANSLATED) else ":".join(map(translate, value.split(":")))
         for name, value in env.items()
     }
+
+
+def _own_cargo_directories(env: Mapping[str, str], root: str) -> dict[str, str]:
+    """In a directory that two checkouts share, cargo takes the other's newer build for this one's."""
+    config = Path(env.get("CARGO_HOME") or os.path.join(env.get("HOME", ""), ".cargo"), "config.toml")
+    configured = config.is_file() and re.search(rb"(?m)^[^#\n]*\b(target|build)-dir\b", config.read_bytes())
+    shared = configured or any(os.path.isabs(env.get(name, "")) for name in _CARGO_DIRECTORIES)
+    return dict.fromkeys(_CARGO_DIRECTORIES, os.path.join(root, "target")) if shared else {}

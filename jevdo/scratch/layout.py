@@ -4,7 +4,7 @@ import fnmatch
 import glob
 import os
 import shutil
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from jevdo.errors import Unverifiable
@@ -28,10 +28,11 @@ _SETTINGS = "jev-settings"
 
 
 class Layout(NamedTuple):
-    mirror: Mirror
+    mirrors: list[Mirror]
+    """The checkout's own, then its submodules'."""
     files: list[str]
     afresh: bool
-    """Nothing that was there before is left."""
+    """One of them was emptied first."""
 
 
 def lay_out(snapshot: Snapshot, root: str, staged: bool) -> Layout:
@@ -49,20 +50,23 @@ def lay_out(snapshot: Snapshot, root: str, staged: bool) -> Layout:
     listing = mirror.check_out(tree)
     if not staged and not (snapshot.commit and tree == snapshot.repo.tree_of(snapshot.commit)):
         mirror.commit(tree, snapshot.commit)
+    mirrors, files = [mirror], listing.files
     for path, commit in listing.submodules.items():
-        _lay_out_submodule(snapshot.repo, root, path, commit)
-    return Layout(mirror, listing.files, afresh)
+        if inner := _lay_out_submodule(snapshot.repo, root, path, commit):
+            mirrors += inner.mirrors
+            files += [f"{path}/{file}" for file in inner.files]
+            afresh |= inner.afresh
+    return Layout(mirrors, files, afresh)
 
 
-def _lay_out_submodule(parent: Repo, root: str, path: str, commit: str) -> None:
+def _lay_out_submodule(parent: Repo, root: str, path: str, commit: str) -> Layout | None:
     repo = submodule(parent, root, path)
     if repo is None:
         _empty(os.path.join(root, path))
-    elif not repo.commit(commit):
+        return None
+    if not repo.commit(commit):
         raise Unverifiable(f"submodule {path} does not have commit {commit[:10]}", f"run `git -C {path} fetch`")
-    else:
-        inner = lay_out(Tree.of_commit(repo, commit), os.path.join(root, path), staged=False)
-        sweep(inner.mirror, keep=(), caches=False)
+    return lay_out(Tree.of_commit(repo, commit), os.path.join(root, path), staged=False)
 
 
 def _content(file: str) -> bytes | None:
@@ -80,15 +84,16 @@ def _empty(directory: str, but: str = "") -> None:
         remove(os.path.join(directory, name))
 
 
-def sweep(mirror: Mirror, keep: Collection[str], caches: bool) -> list[str]:
+def sweep(mirrors: Sequence[Mirror], keep: Collection[str], caches: bool) -> list[str]:
     """Remove what is untracked, and list whatever of it a set-up Action may have made.
 
     A cache stays only beside tracked files: a directory left with nothing but `__pycache__` would still import.
     """
-    removed, pending = [], mirror.untracked()
+    root, removed = mirrors[0].root, []
+    pending = [f"{mirror.root}/{path}"[len(root) + 1 :] for mirror in mirrors for path in mirror.untracked()]
     while pending:
         path = pending.pop()
-        name, full = os.path.basename(path), os.path.join(mirror.root, path)
+        name, full = os.path.basename(path), os.path.join(root, path)
         if path in keep or name == ".tox" or (caches and name in _CACHES_BY_SECOND):
             continue
         if name == "target" and os.path.isfile(os.path.join(full, ".rustc_info.json")):

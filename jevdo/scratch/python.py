@@ -4,11 +4,12 @@ import os
 import re
 from collections.abc import Collection, Mapping, Sequence
 
+from jevdo.environment import is_venv
 from jevdo.scratch import distributions, manifests, venvs
 from jevdo.scratch.borrowing import Dependencies, Needs, untracked_places
 from jevdo.scratch.paths import PathMap, is_within
 from jevdo.scratch.slots import Slot
-from jevdo.scratch.stand_ins import OUTSIDE, StandIns
+from jevdo.scratch.stand_ins import OUTSIDE, StandIn, StandIns
 
 _VENV_NAMES = (".venv", "venv")
 _INSTALLERS = re.compile(r"(pip|python)[\d.]*|pip-sync|uv|poetry|pdm|pipenv")
@@ -80,12 +81,17 @@ class PythonEnvironments(Dependencies):
 
     def adapt(self, env: dict[str, str], paths: PathMap) -> bool:
         changed = False
-        for one in self._stand_ins:
+        known = {one.place for one in self._stand_ins} | set(self._found.links)
+        made_here = [StandIn(place, place, None) for place in self.places if place not in known and is_venv(place)]
+        for one in [*self._stand_ins, *made_here]:
             found = distributions.outdated(one.sites, self._projects, self._repackaged, self._root, paths)
             for distribution, directory in list(found):
                 distributions.reinstall(distribution, directory, one.place, one.sites[0], env)
                 changed = True
         return changed
+
+    def is_usable(self) -> bool:
+        return all(os.path.exists(f"{one.place}/bin/python") for one in self._stand_ins)
 
     def variables(self, env: dict[str, str], paths: PathMap) -> dict[str, str]:
         env = {name: value for name, value in env.items() if name not in _WRITE_ELSEWHERE}

@@ -6,7 +6,7 @@ import json
 import os
 import re
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from jevdo.caller import Caller
@@ -15,6 +15,7 @@ from jevdo.errors import Unverifiable
 from jevdo.files import digest_of, write_atomically
 from jevdo.git.repo import Repo
 from jevdo.scratch.copies import remove
+from jevdo.scratch.paths import is_within
 
 MARK = "JEV_SCRATCH"
 """Names the slot, for every process that runs in it."""
@@ -49,14 +50,17 @@ class Slot:
         """End whatever a killed jev left running here."""
         import psutil
 
-        left = [process for process in psutil.process_iter(["environ"]) if self._started(process.info["environ"])]
+        left = [process for process in psutil.process_iter(["environ", "cmdline"]) if self._started(**process.info)]
         for process in left:
             with contextlib.suppress(psutil.Error):
                 process.kill()
         psutil.wait_procs(left, timeout=0.5)
 
-    def _started(self, environ: Mapping[str, str] | None) -> bool:
-        return environ is not None and environ.get(MARK) == self.path
+    def _started(self, environ: Mapping[str, str] | None, cmdline: Sequence[str] | None) -> bool:
+        """A step's process, or one that was still laying out or copying."""
+        program, *args = cmdline or [""]
+        filling = program in ("git", "cp") and any(is_within(arg, self.path) for arg in args)
+        return filling or (environ or {}).get(MARK) == self.path
 
 
 def _read_state(path: str) -> dict[str, Any]:

@@ -193,3 +193,10 @@ def test_a_tool_linked_from_an_environment_that_is_not_active_is_redirected(repo
 def test_an_environment_named_by_its_full_path_is_unverified(repo, tmp_path, run):
     venv = tmp_path / "home/env"
     assert_refused(python_project(repo, run.format(venv=venv), venv), because="would import the project from your own")
+
+
+def test_a_copy_that_a_skipped_set_up_installed_is_brought_up_to_date(repo, tmp_path):
+    project = python_project(repo, "true", tmp_path / "unused")
+    project.action("setup", run=f"uv venv -p {sys.executable}; uv pip install -p .venv .", inputs=["pyproject.toml"])
+    project.action("test", run=".venv/bin/answer | grep 42", effect="check", hooks=["pre-push"], needs=["setup"])
+    assert_judges_the_commit(project, MODULE, GOOD, BROKEN)

@@ -70,9 +70,12 @@ def test_hooks_work_inside_a_submodule(repo, tmp_path, env):
     assert not (repo.path / ".git/modules/lib/hooks/pre-push").exists()
 
 
-def test_lfs_files_are_checked_as_content_and_still_uploaded(repo):
+@pytest.mark.parametrize("first", ["lfs", "jev"])
+def test_lfs_files_are_checked_as_content_and_still_uploaded(repo, first):
     need_program("git-lfs")
-    repo.git("lfs", "install", "--local")
+    if first == "jev":
+        install_hooks(repo)
+    repo.git("lfs", "install", "--local", *["--skip-repo"] * (first == "jev"))
     repo.git("lfs", "track", "state")
     assert_right_verdicts(guarded(repo))
     uploaded = repo.path.with_name("repo-remote.git") / "lfs/objects"

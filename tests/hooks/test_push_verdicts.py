@@ -6,7 +6,7 @@ import subprocess
 
 import psutil
 import pytest
-from pushing import assert_allowed, assert_refused, commit_state, guarded, push, runs, users_state
+from pushing import assert_allowed, assert_refused, commit_state, guarded, install_hooks, push, runs, users_state
 from support import Checkout, wait_for
 
 from jevdo.doors.git_hooks import idle_warning
@@ -331,3 +331,15 @@ def test_a_long_wait_on_ssh_says_that_pushing_again_is_quick():
     assert not idle_warning("git@example.com:team/app.git", 1)
     assert not idle_warning("https://example.com/app.git", 400)
     assert not idle_warning("/srv/a:b.git", 400)
+
+
+def test_a_repositorys_first_commit_is_checked(repo):
+    repo.write("state", "broken\n")
+    repo.action(
+        "test", run="git diff --cached --name-only | grep state; grep good state", effect="check", hooks=["pre-commit"]
+    )
+    install_hooks(repo)
+    repo.git("add", "-A")
+    assert "jev verify --staged" in repo.run("git", "commit", "-m", "First").text
+    repo.write("state", "good\n")
+    repo.git("commit", "-am", "First")

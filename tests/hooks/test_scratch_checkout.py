@@ -170,3 +170,20 @@ def test_the_least_recently_used_and_the_abandoned_are_removed(project):
         (slot / "state.json").write_text(json.dumps(state | {"used": time.time() - 15 * 24 * 3600}))
     with laid_out(project, purpose=str(number), borrow=False):
         assert slot_dirs(project) == [newest.path.parent]
+
+
+def test_dependencies_come_back_after_the_checkout_was_emptied(project):
+    project.write("node_modules/dep/index.js", "one")
+    with laid_out(project, installers={"npm"}):
+        project.write(".gitattributes", "* text\n")
+        project.commit()
+    with laid_out(project, installers={"npm"}) as scratch:
+        assert scratch.read("node_modules/dep/index.js") == "one"
+
+
+def test_cargo_does_not_build_into_a_directory_that_the_user_shares(project):
+    with laid_out(project) as scratch:
+        assert "CARGO_TARGET_DIR" not in scratch.env
+    project.write("../home/.cargo/config.toml", '[build]\ntarget-dir = "/shared"\n')
+    with laid_out(project) as scratch:
+        assert scratch.env["CARGO_TARGET_DIR"] == f"{scratch.path}/target"
