@@ -45,7 +45,10 @@ _WITH_VERBS = frozenset({"cargo", "go", "git", "docker", "ruff", "uv", "poetry",
 _PLAIN_VERB = r" (test|build|check|run|format|fmt|lint)$"
 _PLUMBING = frozenset({"rm", "rimraf", "cp", "mv", "touch", "find", "sed", "sh", "bash", "rmdir"})
 # A comment above a rule, or at the top of a script, is often about something other than what it does.
-_REMARK = re.compile(r"^(for|see|note|todo|we|just|use|if|when|it|the|there|these|ensure that)\b|https?:|[<$]", re.I)
+_REMARK = re.compile(
+    r"^(exit|stop|fail|abort|to|for|see|note|todo|we|just|use|if|when|it|the|there|these|ensure that)\b|https?:|[<$]",
+    re.I,
+)
 _VERBS = r"build|generate|update|clean|deploy|publish|release|install|start|serve|watch|check|sync|bump|push|upload|run"
 
 
@@ -112,7 +115,7 @@ def _jobs(trace: Trace) -> list[str]:
 
 def _first_sentence(text: str) -> str:
     paragraph = " ".join(re.split(r"\n\s*\n", re.sub(r'^"(.*)"$', r"\1", text.strip()))[0].split())
-    printable = "".join(character for character in paragraph if character.isprintable())
+    printable = re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", "", paragraph)
     sentence = re.split(r"(?<!e\.g)(?<!i\.e)\.(?: |$)", re.sub(r"^[\w:./-]+\s*:\s+(?=\w+ )", "", printable))[0].strip(
         "#@*=-: "
     )

@@ -13,7 +13,9 @@ _SHIPS = re.compile(
     r"\b((un)?publish|(un|re)?deploy|push|upload|ship|destroy|promote|rollback|pypi)\b|^release\b|release$"
 )
 _REHEARSES = re.compile(r"dry|dryrun|check|lint|verify|notes|build|snapshot|local|prepare|pre|preview")
-_CHANGES = re.compile(r"\w*fix|write|update|regen\w*|snap|snapshots?|accept|bless|watch|dev|serve|start|debug|open|ui")
+_CHANGES = re.compile(
+    r"\w*fix|gen|generate|write|update|regen\w*|snap|snapshots?|accept|bless|watch|dev|serve|start|debug|open|ui"
+)
 _CHECKS = re.compile(
     r"\w*(test|lint|check)\w*|verify|validate|ci|qa|types?|typing|mypy|tsc|cov\w*|specs?|unit|style|e2e|vet|clippy|race"
 )

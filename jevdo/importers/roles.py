@@ -30,16 +30,15 @@ _LINTS = (
 def main_test(tasks: Sequence[Judged]) -> Judged | None:
     """One whose body runs tests, else one whose name says so and whose body does not say otherwise."""
     runnable = [task for task in tasks if task.effect != "irreversible" and not task.offer.parameters]
-    runnable = [task for task in runnable if "watches" not in task.trace.traits] or runnable
     tests = [
         task
         for task in runnable
         if "tests" in task.trace.traits or task.trace.unknown or task.trace.traits <= {"harmless"}
     ]
     named = _by_preference(tests, _MAIN_TESTS)
-    listed = [task for task in named if not task.offer.conventional]
+    named.sort(key=lambda task: ("watches" in task.trace.traits, task.offer.conventional))
     others = [task for task in tests if task.effect == "check" and task.trace.traits & {"tests", "lints"} == {"tests"}]
-    return next(iter(listed or named or sorted(others, key=lambda task: len(task.offer.title))), None)
+    return next(iter(named or sorted(others, key=lambda task: len(task.offer.title))), None)
 
 
 def before_push(tasks: Sequence[Judged], test: Judged | None) -> list[Judged]:

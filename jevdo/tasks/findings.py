@@ -8,6 +8,7 @@ from jevdo.tasks.model import Part
 
 MAX_PARTS = 2000
 MAX_COMMANDS = 50_000
+_LOCAL_TOOLS = frozenset({"cp", "mv", "rm", "ln", "chmod", "install", "tar", "zip", "gzip"})
 _NEVER_MUTED = frozenset({"publishes", "history", "system"})
 
 
@@ -65,7 +66,8 @@ class Findings:
 
     def all_traits(self) -> frozenset[str]:
         """A name such as `deploy` is believed only when the body behind it could not be understood."""
-        found = self.traits | ({"publishes"} if self.named_as_publishing and self.unknown else set())
+        is_opaque = any(command.words[0] not in _LOCAL_TOOLS for command in self.unknown)
+        found = self.traits | ({"publishes"} if self.named_as_publishing and is_opaque else set())
         return frozenset(found - HARMLESS if self.unknown or found != HARMLESS else found)
 
 

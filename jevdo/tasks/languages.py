@@ -11,7 +11,7 @@ from jevdo.shell.traits import traits
 from jevdo.tasks.locate import javascript_file
 from jevdo.tasks.model import as_script
 from jevdo.tasks.project import Project
-from jevdo.tasks.sources import is_source, is_test
+from jevdo.tasks.sources import exercises_project, is_helper, is_source, is_test
 
 _STRING = r"""(?:"[^"\n]*"|'[^'\n]*'|`[^`]*`)"""
 _IMPORT = re.compile(r"""\b(?:from|import|require)\s*\(?\s*["'`](\.\.?(?:/[^"'`\n]*)?)["'`]""")
@@ -41,6 +41,8 @@ def read(project: Project, text: str, language: str, file: str | None, cwd: str)
         imports, scripts = _imports(project, text, language, directory), _started(text)
     if file and is_test(file):
         return Reading()
+    if exercises_project(file):
+        imports = [path for path in imports if is_helper(path)]
     # A path that is put together at run time still ends in the script's name.
     named = [f'sh "$_/{name}"' for name in _NAMED_SCRIPT.findall(text) if _is_near(project, name, directory)]
     return Reading(imports, [*scripts, *named])

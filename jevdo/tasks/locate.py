@@ -11,7 +11,7 @@ from jevdo.shell.parse import file_behind, is_literal
 from jevdo.shell.scope import ROOT, Scope, relative
 from jevdo.tasks.model import as_glob
 from jevdo.tasks.project import INSTALLED, Project
-from jevdo.tasks.runners import WHOLE_FILES
+from jevdo.tasks.runners import INCLUDABLE, WHOLE_FILES
 from jevdo.tasks.sources import is_test, is_tooling
 
 _BUILT = frozenset({"build", "dist", "target", "out", "vendor", "env", ".env", ".bin", ".cache", "tmp"})
@@ -96,6 +96,20 @@ def handed_over(project: Project, words: Sequence[str], scope: Scope, traits: fr
     if traits <= {"watches"} and name not in ("chmod", "cp", "mv", "rm", "ln", "install", "tar", "zip"):
         given += [word for argument in words[1:] for word in argument.split() if word.endswith((".sh", ".bash"))]
     return found + [path for word in given for path in files(project, word, scope, SHELL)]
+
+
+def preloaded(project: Project, scope: Scope) -> list[str]:
+    """The files that bash and node run first, because a variable names them."""
+    words = [*(scope.lookup("BASH_ENV") or ()), *re.split(r"[\s=]+", " ".join(scope.lookup("NODE_OPTIONS") or ()))]
+    return [path for word in words if word[:1] not in "-" for path in files(project, word, scope, JAVASCRIPT)]
+
+
+def mentioned(project: Project, text: str, scope: Scope) -> list[str]:
+    """The scripts and task files that a text names. A bare word counts only with a suffix."""
+    words = (word.lstrip("/") for word in dict.fromkeys(re.findall(r"[\w./-]+", text)) if "." in word or "/" in word)
+    bases = (scope.cwd or "", posixpath.dirname(scope.file or ""), "")
+    paths = dict.fromkeys(path for word in words for base in bases if (path := relative(word, base)))
+    return [path for path in paths if is_script(project, path) or (INCLUDABLE.search(path) and project.is_file(path))]
 
 
 def is_script(project: Project, path: str) -> bool:

@@ -1,21 +1,24 @@
 """Makefiles: the rules that a goal reaches. make is never run, since even `make -n` executes `$(shell ...)`."""
 
+import fnmatch
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Sequence
-from fnmatch import fnmatchcase
 
 from jevdo.shell.launchers import ASSIGNMENT
 from jevdo.shell.options import read_arguments
 from jevdo.shell.parse import is_literal
 from jevdo.shell.scope import Scope
 from jevdo.tasks.make_syntax import Rule, Source
-from jevdo.tasks.model import DEFAULT, SETTINGS, Task, TaskFile, Use, as_glob
+from jevdo.tasks.model import DEFAULT, SETTINGS, UNKNOWN, Task, TaskFile, Use, as_glob
 from jevdo.tasks.project import Project, malformed
 
 NAMES = ("GNUmakefile", "makefile", "Makefile")
 _OPTIONS = "-C --directory -f --file --makefile -I --include-dir -o -W"
+MAX_TARGETS = 1500
 MAX_STEM = 200
+MAX_STEMS = 30  # For one pattern rule. Past it, the stem is taken as unknown.
 
 
 def uses(project: Project, words: Sequence[str], scope: Scope) -> list[Use]:
@@ -30,6 +33,8 @@ def uses(project: Project, words: Sequence[str], scope: Scope) -> list[Use]:
             makefile = project.once(Makefile, path, directory, overrides)
             if makefile.source.generates_rules and not all(map(makefile.has_rule, goals)):
                 raise malformed(path, "its rules are generated")
+            if makefile.is_vast:
+                raise malformed(path, f"it has more than {MAX_TARGETS} targets")
             result.append(Use(makefile, goals or (DEFAULT,)))
     return result
 
@@ -46,10 +51,13 @@ class Makefile(TaskFile):
         super().__init__(path)
         self.source = source = Source(project, path, cwd, dict(overrides))
         self._cwd = cwd
+        self._found: dict[str, list[Task]] = {}
+        self._stems: Counter[str] = Counter()
         self._rules: dict[str, list[Rule]] = {}
         for rule in source.rules:
             for target in rule.targets:
                 self._rules.setdefault(target, []).append(rule)
+        self.is_vast = len(self._rules) > MAX_TARGETS
         self._patterns = [target for target in self._rules if "%" in target or not is_literal(target)]
         self.settings = {file: "\n".join(lines) for file, lines in source.settings.items()}
         # make first brings the makefiles themselves up to date.
@@ -59,7 +67,10 @@ class Makefile(TaskFile):
     def listed(self, project: Project) -> list[Task]:
         """The goals that people call by name."""
         tasks = [
-            self._task(target, rules[-1], target)._replace(
+            Task(
+                target,
+                rules[-1].file,
+                "",
                 needs=tuple(name for rule in rules for name in rule.prerequisites),
                 description=next((rule.help for rule in rules if rule.help), self.source.help.get(target, "")),
             )
@@ -88,18 +99,47 @@ class Makefile(TaskFile):
             goal = self.source.variables.expand("$(.DEFAULT_GOAL)", undefined="").strip() or first
             return [Task(DEFAULT, self.path, goal, needs=(goal,))]
         name = name.removeprefix("./")
-        names = [name] if is_literal(name) else [target for target in self._rules if fnmatchcase(target, as_glob(name))]
-        found = [self._task(target, rule, target) for target in names for rule in self._rules.get(target, ())]
-        if is_literal(name) and len(name) < MAX_STEM and not any(task.scripts for task in found):
-            for pattern in self._patterns:
-                if _may_build(pattern, name, self.source.phony):
-                    found += [self._task(name, rule, pattern) for rule in self._rules[pattern]]
-        return found or [self._task(name, rule, ".DEFAULT") for rule in self._rules.get(".DEFAULT", ())]
+        if name not in self._found:
+            self._found[name] = self._explicit(name)
+            if len(name) < MAX_STEM and not (is_literal(name) and any(task.scripts for task in self._found[name])):
+                self._found[name] += self._implicit(name)
+        return self._found[name] or [self._task(name, rule, ".DEFAULT") for rule in self._rules.get(".DEFAULT", ())]
+
+    def _explicit(self, name: str) -> list[Task]:
+        if is_literal(name):
+            return [self._task(name, rule, name) for rule in self._rules.get(name, ())]
+        targets = [target for target in fnmatch.filter(self._rules, as_glob(name)) if "%" not in target]
+        return [
+            task for target in targets for task in (self.find(target) if is_literal(target) else self._generic(target))
+        ]
+
+    def _implicit(self, name: str) -> list[Task]:
+        found = []
+        for pattern in self._patterns:
+            if _may_build(pattern, name, self.source.phony):
+                self._stems[pattern] += 1
+                is_one_of_few = self._stems[pattern] <= MAX_STEMS and is_literal(name + pattern)
+                found += (
+                    [self._task(name, rule, pattern) for rule in self._rules[pattern]]
+                    if is_one_of_few
+                    else self._generic(pattern)
+                )
+        return found
+
+    def _generic(self, pattern: str) -> list[Task]:
+        """A pattern's rules for any stem at all."""
+        if (key := f"{pattern} for any stem") not in self._found:
+            self._found[key] = [
+                self._task(pattern.replace("%", UNKNOWN), rule, pattern) for rule in self._rules[pattern]
+            ]
+        return self._found[key]
 
     def _task(self, target: str, rule: Rule, label: str) -> Task:
         prefix, _, suffix = (rule.pattern or label).partition("%")
         stem = target.removeprefix(prefix).removesuffix(suffix)
-        needs = tuple(name.replace("%", stem) for name in rule.prerequisites)
+        # A variable that is set nowhere adds no prerequisite.
+        named = [name for name in rule.prerequisites if not re.fullmatch(r"(\$\{[A-Za-z]\w*\})+", name)]
+        needs = tuple(name.replace("%", stem) for name in named)
         automatic = {
             "@": target,
             "*": stem,
@@ -133,7 +173,13 @@ class Makefile(TaskFile):
 
 def _may_build(pattern: str, name: str, phony: set[str]) -> bool:
     if "%" not in pattern:
-        return as_glob(pattern) != "*" and fnmatchcase(name, as_glob(pattern))
+        return as_glob(pattern) != "*" and fnmatch.fnmatchcase(name, as_glob(pattern))
+    if as_glob(name) == "*":
+        return True
     # A catch-all serves goals such as `make html`, not the source files among prerequisites.
     is_source_file = pattern == "%" and "." in name
-    return name not in phony and not is_source_file and fnmatchcase(name, as_glob(pattern).replace("%", "?*"))
+    return (
+        name not in phony
+        and not is_source_file
+        and fnmatch.fnmatchcase(as_glob(name), as_glob(pattern).replace("%", "?*"))
+    )

@@ -11,6 +11,7 @@ from jevdo.tasks.project import Project
 MAX_LENGTH = 20_000
 MAX_REFERENCES = 2000  # For one line: variables that double each other end here.
 _BUILT_IN = {"MAKE": "make", "RM": "rm -f", "CC": "cc", "CXX": "c++", "MAKEFLAGS": "", "MFLAGS": ""}
+_LISTS_FILES = re.compile(r"\W+(find|fd|ls|git ls-files|\S*go\S* list)\b(?!.*\b(sed|awk)\b)", re.I)
 _BRACKETS = re.compile(r"[(){}]")
 
 
@@ -120,6 +121,10 @@ class Variables:
                 return "".join(words[:1] if name == "firstword" else words[-1:])
             case "dir", _:
                 return " ".join((posixpath.dirname(word) or ".") + "/" for word in words)
+            case "basename", _:
+                return " ".join(posixpath.splitext(word)[0] for word in words)
+            case "word", [position, _] if position.strip().isdecimal():
+                return "".join(words[int(position) - 1 :][:1])
             case "notdir", _:
                 return " ".join(map(posixpath.basename, words))
             case "abspath" | "realpath", _:
@@ -154,7 +159,8 @@ def _closing(text: str, opening: int) -> int:
 
 
 def _opaque(text: str) -> str:
-    return re.sub(r"\$\(.*\)|`.*`", lambda _: UNKNOWN, text)
+    """A command's output as one unknown word. A listing of the files that exist is known not to name a task."""
+    return re.sub(r"\$\(.*\)|`.*`", lambda match: "${FILES}" if _LISTS_FILES.match(match[0]) else UNKNOWN, text)
 
 
 def _shell(command: str, cwd: str) -> str:

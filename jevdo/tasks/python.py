@@ -92,10 +92,12 @@ def started(tree: ast.AST, names: Names) -> list[str]:
         name = called_name(call)
         if name not in ("chdir", "cd") and not _STARTERS.fullmatch(name):
             continue
-        found = [word for argument in call.args for word in words(argument, names)]
+        # A helper is often handed the session first: `run(session, "pytest")`.
+        given = [argument for argument in call.args if getattr(argument, "id", "") not in ("session", "ctx", "c")]
+        found = [word for argument in given for word in words(argument, names)]
         if name in ("chdir", "cd"):
             directory = f"cd {as_script(found[:1])}; "
-        elif found and found[0] != UNKNOWN:
+        elif found:
             own = "".join(f"cd {as_script(words(key.value, names))}; " for key in call.keywords if key.arg == "cwd")
             scripts.append(directory + own + (found[0] if len(found) == 1 else as_script(found)))
     return scripts

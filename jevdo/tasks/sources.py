@@ -12,6 +12,8 @@ _TOOLING = re.compile(
     r"|xtask|misc|etc|admin|ops|infra|gen|codegen|\w+[_-](scripts|tools|tasks|helpers))"
 )
 _TEST_FILE = re.compile(r"(test_.*|conftest|.*_test)\.(py|go|rb)|.*\.(test|spec)\.\w+|.*_spec\.rb")
+_EXERCISER = re.compile(r"(run[_-]?)?(checks?|tests?|verify|smoke|bench\w*|app|main|index|server|manage)([_-][\w-]+)?")
+_HELPER = re.compile(r"^_[^_]|helper|util|common|shared|lib|check|rules")
 _SOURCE_DIRECTORIES = frozenset({"src", "source", "app", "dist", "test", "tests", "__tests__", "spec"})
 
 
@@ -21,6 +23,16 @@ def is_tooling(directory: str) -> bool:
 
 def is_test(path: str) -> bool:
     return bool(_TEST_FILE.fullmatch(posixpath.basename(path)))
+
+
+def exercises_project(importer: str | None) -> bool:
+    """Inline code, a `check.py` or a `server.js` imports the project in order to try it or to start it."""
+    return importer is None or bool(_EXERCISER.fullmatch(posixpath.splitext(importer)[0]))
+
+
+def is_helper(path: str) -> bool:
+    stem = posixpath.splitext(path)[0]
+    return is_tooling(stem) or bool(_HELPER.search(posixpath.basename(stem)))
 
 
 def is_source(project: Project, path: str, beside: str = "") -> bool:

@@ -1,7 +1,6 @@
 """Follows commands into the files and tasks that they run."""
 
 import posixpath
-import re
 from collections.abc import Sequence
 
 from jevdo.errors import Invalid
@@ -20,6 +19,7 @@ from jevdo.tasks.project import MAX_PARSED_BYTES, Project
 from jevdo.tasks.worklist import Worklist
 
 LONG_SCRIPT = 6000
+_UNREADABLE = "unreadable"  # In place of a language.
 _MAKES_NOTHING = HARMLESS | {"lints", "history"}
 
 
@@ -59,6 +59,8 @@ class Tracer:
             scope.variables |= {name: [value] for name, value in command.env}
         if not scope.dormant:
             self.findings.commands[command] = None
+        for path in locate.preloaded(self._project, scope):
+            self._count_whole(path, scope)
         self._command(command, scope)
         if command.writes or not traits(command) or traits(command) - _MAKES_NOTHING:
             self._nothing_made_yet = False
@@ -154,7 +156,9 @@ class Tracer:
         outer = scope.file
         for path in paths:
             text = self._text(path)
-            if text is not None and self._work.is_new(("source", path, outer), scope, arguments):
+            if text and scope.dormant and len(text) > LONG_SCRIPT:
+                self._work.later(self._file, path, _UNREADABLE, (), Scope(scope.cwd, dormant=True))
+            elif text and self._work.is_new(("source", path, outer), scope, arguments):
                 scope.file, zero = path, scope.lookup("0")
                 scope.variables["0"] = zero or []
                 self._inline(text, scope)
@@ -171,26 +175,31 @@ class Tracer:
             return
         text = self._text(path)
         language = language or language_of(path, text or "")
-        if text is None or language != SHELL:
+        if (text is None or language != SHELL) and not scope.dormant:
             words = (path, *arguments)
             self.findings.judge(Command(words, " ".join(words)), languages.plain_traits(words, text or ""), scope)
         scope.file = path
         scope.variables.pop("0", None)
         scope.pass_arguments(arguments)
-        if self._shares and text and len(text) > LONG_SCRIPT and language == SHELL:
-            self.findings.merge(self._project.once(_long_script, text, scope.as_seen_by(text)))
+        is_long = text is not None and len(text) > LONG_SCRIPT
+        if is_long and scope.dormant and language == SHELL:
+            language = _UNREADABLE  # Only its files are wanted, and a search for their names is far quicker.
+        if text and is_long and self._shares and language in (SHELL, _UNREADABLE):
+            self.findings.merge(self._project.once(_long_script, text, language, scope.as_seen_by(text)))
         else:
             self._code(text or "", language, scope)
 
     def _code(self, text: str, language: str, scope: Scope) -> None:
         if language == SHELL:
             self._inline(text, scope, whole_process=True)
-            return
-        reading = self._project.once(languages.read, text, language, scope.file, scope.cwd or "")
-        for path in reading.imports:
-            self._work.later(self._imported, path, language, scope)
-        for script in reading.scripts:
-            self._work.later(self._inline, script, scope.spawn())
+        elif language == _UNREADABLE:
+            self._mentions(text, scope)
+        else:
+            reading = self._project.once(languages.read, text, language, scope.file, scope.cwd or "")
+            for path in reading.imports:
+                self._work.later(self._imported, path, language, scope)
+            for script in reading.scripts:
+                self._work.later(self._inline, script, scope.spawn())
 
     def _imported(self, path: str, language: str, scope: Scope) -> None:
         if self._work.is_new(("import", path), Scope(scope.cwd, dormant=scope.dormant)):
@@ -209,19 +218,15 @@ class Tracer:
             self._mentions(script, scope)
 
     def _mentions(self, text: str, scope: Scope) -> None:
-        """In text that could not be understood, any script or task file that is named may be run."""
-        for word in dict.fromkeys(re.findall(r"[\w./-]+", text)):
-            for path in locate.files(self._project, word.lstrip("/"), scope, SHELL) if word.strip("/.") else ():
-                if locate.is_script(self._project, path) or runners.INCLUDABLE.search(path):
-                    self._count_whole(path, scope)
+        """In text that could not be understood, whatever is named may be run."""
+        for path in locate.mentioned(self._project, text, scope):
+            self._count_whole(path, scope)
 
     def _count_whole(self, path: str, scope: Scope) -> None:
-        inner = scope.spawn()
+        is_script = locate.is_script(self._project, path)
+        inner = scope.spawn() if is_script else Scope(scope.cwd)
         inner.dormant = True
-        if locate.is_script(self._project, path):
-            self._work.later(self._file, path, "", (), inner)
-        elif self._work.is_new(path, inner):
-            self._work.later(self._mentions, self._text(path) or "", inner)
+        self._work.later(self._file, path, "" if is_script else _UNREADABLE, (), inner)
 
     def _tasks(self, command: Command, scope: Scope) -> bool:
         """Follow a call to a task runner. False when the command also has to be judged by its own words."""
@@ -239,8 +244,8 @@ class Tracer:
         return any(found)
 
 
-def _long_script(project: Project, text: str, start: Start) -> Findings:
+def _long_script(project: Project, text: str, language: str, start: Start) -> Findings:
     """Many tasks call the same vendored script in the same way. It is walked once for them all."""
     tracer = Tracer(project, shares=False)
-    tracer.start(text, start.scope(), SHELL, None)
+    tracer.start(text, start.scope(), language, None)
     return tracer.findings

@@ -104,7 +104,9 @@ def _before(project: Project, need: str, top: str, directory: str) -> list[tuple
     package, _, script = need.lstrip("^").rpartition("#")
     if package:
         return [(place, script) for place in ([top] if package == "//" else members(project, top, [package]))]
-    return [(place, script) for place in (_dependencies(project, top, directory) if need[:1] == "^" else [directory])]
+    return [
+        (place, script) for place in (project.once(_dependencies, top, directory) if need[:1] == "^" else [directory])
+    ]
 
 
 def _dependencies(project: Project, top: str, directory: str) -> list[str]:

@@ -82,6 +82,12 @@ def test_effects_come_from_the_body(repo):
     assert [need.action for need in actions["verify-before-push"].needs] == ["typecheck", "format"]
 
 
+def test_a_session_that_runs_something_unreadable_is_no_check(repo):
+    helper = "def go(session, *words): session.run(*words)\n"
+    session = "@nox.session\ndef test(session):\n  session.run('pytest')\n  go(session, 'twine', 'upload')\n"
+    assert drafted(repo, {"noxfile.py": helper + session})["test"].effect == "change"
+
+
 def test_names_aliases_and_what_is_no_task(repo):
     actions = drafted(
         repo,

@@ -42,6 +42,7 @@ SHELL = {
     "xargs": ("ls tools/*.sh | xargs -n1 bash", {}),
     "find": ("find tools -name '*.sh' -exec sh {} \\;", {}),
     "PATH": ('PATH="$PWD/tools:$PATH" goal.sh', {}),
+    "BASH_ENV": (f"BASH_ENV={GOAL} bash -c true", {}),
     "git root": ('cd tools; "$(git rev-parse --show-toplevel)/tools/goal.sh"', {}),
     "dirname": via('"$(dirname "$0")/goal.sh"'),
     "backticks": via("`dirname $0`/goal.sh"),
@@ -94,6 +95,12 @@ MAKE = {
     "-f": ("make -f ci.mk", {"ci.mk": f"a:\n\tif true; then \\\n\t  {GOAL}; \\\n\tfi\n"}),
     "shell function": ("make a", {"Makefile": f"X := $(shell {GOAL})\na:\n\ttrue\n"}),
     "one shell": ("make a", {"Makefile": ".ONESHELL:\na:\n\tcd tools\n\t./goal.sh\n"}),
+    "unknown stem": ('make "run-$(printf goal)"', {"Makefile": "run-%:\n\ttools/$*.sh\n"}),
+    "many stems": (
+        "make",
+        {"Makefile": f"a: {' '.join(f'run-{n}' for n in range(40))} run-goal\nrun-%:\n\t-tools/$*.sh\n"},
+    ),
+    "computed prerequisite": ("make", {"Makefile": f"a: $(shell printf b)\nb:\n\t{GOAL}\n"}),
     "unknown goal": ('make "$(printf b)"', {"Makefile": f"a:\n\ttrue\nb:\n\t{GOAL}\n"}),
 }
 NPM = {

@@ -11,7 +11,7 @@ FLAGS = -q
 .PHONY: test
 test: prepare ## Run the tests
 \tpytest $(FLAGS) tests/test_a.py
-prepare: src/a.py
+prepare: src/a.py $(EXTRA) $(shell find src -type f)
 \tmkdir -p out
 docs:
 \tmkdocs build
@@ -181,6 +181,12 @@ def test_sources_tests_data_and_settings_are_inputs(repo):
     assert paths(repo, "sh check.sh", files) == {"check.sh", "a.py", "helper.py", "tools/build.js", "tools/util.js"}
 
 
+def test_the_modules_that_a_check_tries_are_sources_but_those_of_a_release_are_not(repo):
+    files = {"check.py": "import calc, helpers", "release.py": "import calc", "calc.py": "", "helpers.py": ""}
+    assert paths(repo, "python check.py; python -c 'import calc'", files) == {"check.py", "helpers.py"}
+    assert paths(repo, "python release.py", files) == {"release.py", "calc.py"}
+
+
 def test_installed_programs_are_tools_and_not_implementation(repo):
     repo.write(".venv/bin/pytest", "#!/bin/sh\n")
     trace = follow(repo.snapshot(), ". .venv/bin/activate; .venv/bin/pytest; uv run --with x ruff check")
@@ -199,6 +205,7 @@ def test_installed_programs_are_tools_and_not_implementation(repo):
         ("tox", "tox.ini", "no section"),
         ("nox", "noxfile.py", "def ("),
         ("poe a", "pyproject.toml", "[tool"),
+        ("make t0", "Makefile", "".join(f"t{number}:\n" for number in range(2000))),
         ("make a", "Makefile", "a:\n" + "\ttrue\n" * 200_000),
     ],
     ids=lambda value: value[:20],
@@ -239,9 +246,9 @@ def test_cycles_and_long_chains_end(repo):
 
 
 def test_what_is_too_large_to_review_is_refused(repo):
-    repo.write("Makefile", "".join(f"t{number}: t{number + 1}\n" for number in range(2500)))
+    repo.write("justfile", "".join(f"t{number}: t{number + 1}\n" for number in range(2500)))
     with pytest.raises(JevError, match="more than 2000 files and tasks"):
-        follow(repo.snapshot(), "make t0")
+        follow(repo.snapshot(), "just t0")
     with pytest.raises(JevError, match="nested too deeply"):
         follow(repo.snapshot(), "echo " + "$(echo " * 600 + ")" * 600)
 
