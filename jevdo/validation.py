@@ -20,6 +20,19 @@ _TYPE_NAMES = {
     "object": "a map of keys to values",
     "string": "text",
 }
+# What other task runners call the same things.
+_OTHER_NAMES = {
+    "run": "cmd cmds command commands script steps entry exec",
+    "needs": "deps depends depends_on depends-on dependson dependencies requires",
+    "description": "desc help summary doc title",
+    "cwd": "dir directory workdir working-directory working_directory",
+    "inputs": "sources files paths",
+    "params": "args arguments parameters options",
+    "env": "environment vars variables",
+    "choices": "enum values options",
+    "hooks": "stages on",
+    "accept": "outputs generates verify",
+}
 
 
 @functools.cache
@@ -47,8 +60,11 @@ def _explain(error: ValidationError, document: Document) -> Iterator[Problem]:
     if error.validator == "additionalProperties":
         known = schema.get("properties", {})
         for key in value.keys() - known.keys():
-            hint = did_you_mean(key, known) or f"the keys here are {', '.join(known)}"
+            meant = next((own for own in known if key.lower() in _OTHER_NAMES.get(own, "").split()), key)
+            hint = did_you_mean(meant, known) or f"the keys here are {', '.join(known)}"
             yield document.problem((*path, key), f"unknown key `{key}`", hint)
+    elif value is None and not path:
+        yield document.problem(path, "the file is empty", "fill it in, or remove it")
     elif error.validator == "required":
         for key in rule:
             if key not in value:
@@ -61,6 +77,7 @@ def _explain(error: ValidationError, document: Document) -> Iterator[Problem]:
     elif "errorMessage" in schema:
         braces = isinstance(value, dict) and error.validator == "type"
         fix = "quote text that holds `: ` or starts with `{`" if braces else None
+        fix = "give it a value, or remove it" if value is None else fix
         yield document.problem(path, f"{name} must be {schema['errorMessage']}", fix)
     elif error.validator == "type":
         wanted = " or ".join(_TYPE_NAMES.get(kind, kind) for kind in ([rule] if isinstance(rule, str) else rule))

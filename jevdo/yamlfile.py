@@ -64,6 +64,8 @@ def _syntax_problem(error: YAMLError, file: str) -> Problem:
     what = ", ".join(filter(None, (error.context, error.problem)))
     if "\\t" in what:
         hint = "indent with spaces, not tabs"
+    elif mark and "\xa0" in mark.buffer:
+        hint = "the file holds no-break spaces, as text copied from a page may; replace them with plain ones"
     else:
         hint = "check the indentation, and quote values that hold `: ` or start with a symbol"
     return Problem(file, mark.line + 1 if mark else 1, f"invalid YAML: {what}", hint)
@@ -123,13 +125,18 @@ class _Reader:
 
     def _scalar(self, node: ScalarNode, line: int) -> tuple[Any, Any]:
         tag, text = str(node.tag), node.value
+        try:
+            # JSON writes an emoji as two escapes, which YAML leaves apart.
+            text = text.encode("utf-16", "surrogatepass").decode("utf-16")
+        except UnicodeError:
+            self.problems.append(Problem(self.file, line, "this is not Unicode text", "write it in UTF-8"))
         start = node.start_mark.buffer[node.start_mark.pointer : node.start_mark.pointer + 2]
         if start.startswith("!") and start != "!!":
             # `run: ! grep x` is a tag followed by `grep x`: dropping it would invert the command.
             self.problems.append(Problem(self.file, line, "`!` here starts a YAML tag", "quote the whole value"))
         if tag.endswith(":null"):
             return None, None
-        if tag.endswith(":bool"):
+        if tag.endswith(":bool") and text.lower() in ("true", "false"):
             return text, text.lower() == "true"
         if tag.endswith((":int", ":float")) and text.lstrip("-").replace(".", "", 1).isdecimal():
             return text, float(text)

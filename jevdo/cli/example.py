@@ -9,7 +9,7 @@ from jevdo.dispatch.edit import add_example
 
 @click.command("example")
 @click.argument("name", shell_complete=complete_names)
-@click.argument("request", nargs=-1, required=True)
+@click.argument("request", nargs=-1, required=True, metavar="REQUEST...")
 def command(name: str, request: tuple[str, ...]) -> None:
     """Add a request to an Action's `examples`, so that it means this Action for everyone.
 

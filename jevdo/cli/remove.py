@@ -18,4 +18,4 @@ def command(names: tuple[str, ...]) -> None:
     """
     with session() as workspace:
         remove(workspace, list(names))
-        echo(f"removed {', '.join(names)}")
+        echo(f"removed {', '.join(dict.fromkeys(names))}")

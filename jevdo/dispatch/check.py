@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from jevdo.dispatch.result import EXIT_CODES
 from jevdo.errors import Invalid, Problem
 from jevdo.git.tree import Tree
 from jevdo.library import links
@@ -49,7 +50,7 @@ class Checkup(NamedTuple):
 
     @property
     def exit_code(self) -> int:
-        return {"invalid": 2, "refused": 4, "passed": 0}[self.outcome]
+        return EXIT_CODES[self.outcome]
 
 
 def entry(library: Library, name: str) -> Entry:
@@ -75,7 +76,8 @@ def check(library: Library, base: str | None = None, warn: bool = True) -> Check
     blocking = [one for one in found if one.status == "stale" or (one.status == "draft" and one.name in hooked)]
     differences = list(_differences(library, found, base)) if base else []
     problems.sort(key=lambda problem: (problem.file, problem.line or 0))
-    warnings = list(_idle_inputs(library)) if warn else []
+    warnings = [Problem(file, None, "not read", "an Action's file is NAME.yaml") for file in library.strays()]
+    warnings += _idle_inputs(library) if warn else ()
     return Checkup(found, blocking, list(dict.fromkeys(problems)), warnings, differences)
 
 

@@ -36,7 +36,7 @@ def describe(workspace: Workspace, name: str) -> Description:
     implementation = library.implementation(action)
     parts = [label for label in implementation.parts if label != DEFINITION]
     specs = dict.fromkeys(spec for bound in action.bindings() for spec in bound.inputs)
-    files = [action.file, record_file(name), *(label for label in parts if "#" not in label)]
+    files = [action.file, record_file(name), *implementation.files]
     return Description(
         entry(library, name),
         action,

@@ -1,5 +1,6 @@
 """Events on stdout and stderr. A step that runs alone is passed through; parallel ones get whole, labelled lines."""
 
+import contextlib
 import os
 import select
 import signal
@@ -10,12 +11,14 @@ from typing import TYPE_CHECKING
 from jevdo.caller import Events, Interrupt
 from jevdo.report.runs import step_line
 from jevdo.report.style import Style, one_line, visible
+from jevdo.running.capture import plain
 
 if TYPE_CHECKING:
     from jevdo.doors.progress import Progress
 
 STDOUT, STDERR = 1, 2
 _LONGEST_LINE = 64 * 1024
+_LOOKED_BACK = 200
 
 
 def style_for(descriptor: int, env: Mapping[str, str]) -> Style:
@@ -41,6 +44,9 @@ class Console(Events):
         self._unfinished: dict[tuple[str, int], bytes] = {}
         self._progress: Progress | None = None
         self._mid_line = False
+        self._one_screen = False
+        with contextlib.suppress(OSError):
+            self._one_screen = os.isatty(stdout) or os.path.sameopenfile(stdout, STDERR)
 
     @property
     def busy(self) -> bool:
@@ -103,11 +109,10 @@ class Console(Events):
         self._write(prefix + lines.replace(b"\n", b"\n" + prefix) + b"\n", self._stdout if stream == STDOUT else STDERR)
 
     def _write(self, data: bytes, descriptor: int) -> None:
-        shared = descriptor == STDERR or os.isatty(descriptor)
-        if shared and data:
-            # Programs often end on a colour reset or a cursor movement after their last line.
-            last = data[data.rfind(b"\n", -200) + 1 :]
-            self._mid_line = bool(last) and not last.startswith((b"\x1b", b"\r"))
+        shared = descriptor == STDERR or self._one_screen
+        # Programs often end on a colour reset or a cursor movement after their last line.
+        if shared and (end := plain(data[-_LOOKED_BACK:])):
+            self._mid_line = not end.endswith(("\n", "\r"))
         if self._progress and shared:
             self._progress.print_above(data)
             return

@@ -77,6 +77,8 @@ class Repo:
                 raise
             if "not a git repository" in error.message:
                 raise JevError(f"{cwd} is not in a git repository", "run `git init`, or use `jev -C DIR`") from None
+            if "must be run in a work tree" in error.message:
+                raise JevError(f"{cwd} is not in a working tree", "go to a checkout, or use `jev -C DIR`") from None
             raise JevError(error.message) from None
 
     def path(self, relative: str) -> str:

@@ -3,11 +3,13 @@
 import builtins
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from jevdo.files import decode, digest_of, sha256
 from jevdo.git.repo import Repo
+
+_GIT_CALLS_AT_ONCE = 16
 
 
 class Digest(NamedTuple):
@@ -67,12 +69,20 @@ class Snapshot(ABC):
             return Digest(self.tree)
         excluded = [spec for spec in pathspecs if _excludes(spec)]
         included = [spec for spec in pathspecs if not _excludes(spec)] or ["."]
-        diff = ("diff-tree", "-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none")
-        trees = (self.repo.empty_tree, self.tree, "--")
-        waiting = [self.repo.start(*diff, *trees, *widen([spec, *excluded]), env=self.object_env) for spec in included]
-        entries = [wait() for wait in waiting]
+        entries = []
+        for start in range(0, len(included), _GIT_CALLS_AT_ONCE):
+            waiting = [self._start_entries(widen([spec, *excluded])) for spec in included[start:][:_GIT_CALLS_AT_ONCE]]
+            entries += [wait() for wait in waiting]
         unmatched = tuple(spec for spec, found in zip(included, entries, strict=True) if not found)
         return Digest(digest_of([sha256(found) for found in entries]), unmatched)
+
+    def digest_files(self, paths: Sequence[str]) -> str:
+        """Of the modes and contents of those of these files that exist."""
+        return sha256(self._start_entries([f":(literal){path}" for path in paths])()) if paths else ""
+
+    def _start_entries(self, pathspecs: Sequence[str]) -> Callable[[], bytes]:
+        diff = ("diff-tree", "-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none")
+        return self.repo.start(*diff, self.repo.empty_tree, self.tree, "--", *pathspecs, env=self.object_env)
 
 
 def _excludes(pathspec: str) -> bool:
@@ -83,8 +93,9 @@ def widen(pathspecs: Sequence[str]) -> list[str]:
     """Pathspecs as people mean them. To git, `src/**/*.py` misses `src/a.py` and `!docs` is a file's name."""
     widened = []
     for spec in pathspecs:
-        if spec.startswith("!"):
-            widened.append(f":{spec}")
+        if spec.startswith(("!", ":!", ":^")):
+            pattern = spec.removeprefix(":")[1:]
+            widened += [f":!{pattern}", f":(exclude,glob){pattern}"] if "**" in spec else [f":!{pattern}"]
         else:
             widened += [spec, f":(glob){spec}"] if "**" in spec and not spec.startswith(":") else [spec]
     return widened

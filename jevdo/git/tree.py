@@ -26,7 +26,13 @@ class Tree(Snapshot):
     @classmethod
     def of_index(cls, repo: Repo) -> "Tree":
         """What is about to be committed, also under `commit -a` and `commit PATH`."""
-        return cls(repo, IndexCopy(repo, repo.objects_dir).write_tree(), repo.commit("HEAD"), "the index", staged=True)
+        try:
+            tree = IndexCopy(repo, repo.objects_dir).write_tree()
+        except GitError:
+            if unmerged := split_z(repo.run("diff-files", "--name-only", "--diff-filter=U", "-z")):
+                raise GitError(f"{unmerged[0]} has a merge conflict", "resolve it, and `git add` it") from None
+            raise
+        return cls(repo, tree, repo.commit("HEAD"), "the index", staged=True)
 
     @property
     def commit(self) -> str | None:

@@ -13,6 +13,8 @@ from jevdo.git.repo import Repo, split_z
 from jevdo.git.snapshot import Snapshot, inside, widen
 from jevdo.git.status import Status, read_status, unflagged_index
 
+_SECOND = 1_000_000_000
+
 
 class WorkTree(Snapshot):
     """Files are read as they are now. `status` and `tree` are fixed when first asked for; `later` looks again."""
@@ -81,10 +83,20 @@ class WorkTree(Snapshot):
                 self._tree = same_index._tree
         return self._status
 
-    def start_stat_check(self) -> Callable[[], builtins.list[str]]:
-        """Begin looking for tracked files whose times or size differ from the index's, whatever they hold."""
-        wait = self.repo.start("diff-files", "--name-only", "-z", "--ignore-submodules=all")
-        return lambda: split_z(wait())
+    def start_write_check(self) -> Callable[[], builtins.list[str]]:
+        """Begin looking for the files that were written since `status` was taken, even if put back as they were."""
+        index = signature(self.repo.index_file)
+        # git compares a file's times with the index's, in whole seconds; and a checkout or a stash renews the index.
+        settled = index == self._index_signature and max(index[:2], default=0) // _SECOND < self.taken_ns // _SECOND
+        listing = ("diff-files", "--name-only", "--ignore-submodules=all") if settled else ("ls-files",)
+        wait = self.repo.start(*listing, "-z")
+
+        def written() -> builtins.list[str]:
+            paths = [*split_z(wait()), *self.status.flags.hidden, *self.status.untracked]
+            fresh = (path for path in paths if signature(self.repo.path(path)) >= (self.taken_ns,))
+            return [path for path in fresh if not os.path.isdir(self.repo.path(path))]
+
+        return written
 
     def is_ignored(self, path: str) -> bool:
         while path and path not in self._ignored:

@@ -114,7 +114,7 @@ def build_action(
         accept=tuple(Acceptance(*pair) for check in keys.get("accept", ()) for pair in check.items()),
         cwd="" if cwd == "." else cwd,
         env={**data.get("env", {}), **overrides.get("env", {})},
-        timeout=_seconds(keys["timeout"]) if "timeout" in keys else None,
+        timeout=_seconds(keys["timeout"].strip()) if "timeout" in keys else None,
         inputs=_listed(keys.get("inputs")),
         watch=_listed(keys.get("watch")),
         service=_is_true(keys.get("service", "false")),

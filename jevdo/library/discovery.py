@@ -1,17 +1,23 @@
 """Finds what stands behind an Action: what its scripts reach, adjusted by `watch`."""
 
 import fnmatch
+import itertools
+import math
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from jevdo.errors import Problem
 from jevdo.library.action import Action
+from jevdo.library.git_reading import git_traits
 from jevdo.library.implementation import Pieces
+from jevdo.library.params import as_variable
 from jevdo.library.recording import Recording
 from jevdo.tasks.project import Project
+from jevdo.tasks.sources import is_test
 from jevdo.tasks.trace import Trace, follow_file, follow_in
 
+_MAX_COMBINATIONS = 64
 _VARIABLE = re.compile(rb"\$[{(]?([A-Z][A-Z0-9_]*)")
 
 
@@ -20,11 +26,12 @@ def discover(bindings: Sequence[Action], view: Recording, ci_commands: Sequence[
     for action in bindings:
         dropped = [os.path.normpath(entry[1:]) for entry in action.watch if entry.startswith("!")]
         scripts = [*action.run, *(check.value for check in action.accept if check.kind == "run")]
-        traces = [follow_in(project, script, action.cwd, action.shell, action.env) for script in scripts]
-        pieces.problems.extend(_absences(action, traces[: len(action.run)], view, dropped))
-        traces += [follow_in(project, script, cwd) for _, script, cwd in ci_commands]
-        traces += _watched(action, view, pieces.problems)
-        for trace in traces:
+        by_script = [_follow(project, view, action, script) for script in scripts]
+        pieces.problems.extend(_absences(action, [traces[0] for traces in by_script], view, dropped))
+        traces = [*itertools.chain(*by_script), *_watched(action, view, pieces.problems)]
+        pieces.traits.update(*(git_traits(command.words) for trace in traces for command in trace.commands))
+        # A workflow's steps run in a checkout of their own, where everything is tracked.
+        for trace in [*traces, *(follow_in(project, script, cwd) for _, script, cwd in ci_commands)]:
             pieces.traits.update(trace.traits)
             pieces.tools.update(trace.tools)
             for part in trace.parts:
@@ -39,6 +46,35 @@ def discover(bindings: Sequence[Action], view: Recording, ci_commands: Sequence[
     for module in sorted(view.submodules_used):
         pieces.contents[module] = f"a submodule whose content has the digest {view.submodule_state(module)}\n".encode()
     return pieces
+
+
+def _follow(project: Project, view: Recording, action: Action, script: str) -> list[Trace]:
+    """A trace for each value that the script's parameters may have, since one may name a script or a task."""
+
+    def follow(values: Mapping[str, str]) -> Trace:
+        return follow_in(project, script, action.cwd, action.shell, {**action.env, **values})
+
+    params = {name: param for name, param in action.params.items() if re.search(rf"\b{name}\b", script)}
+    choices = {name: param.choices for name, param in params.items() if param.choices}
+    if math.prod(map(len, choices.values())) > _MAX_COMBINATIONS:
+        choices = {}
+    settings = [dict(zip(choices, values, strict=True)) for values in itertools.product(*choices.values())]
+    traces = [follow(values) for values in settings]
+    for name, param in params.items():
+        for paths in _by_kind(view.list(param.files)) if param.files else ():
+            of_each = (follow({**settings[0], name: as_variable(action, name, path)}) for path in paths)
+            # Usually they are only read, and one of each kind shows that.
+            first = next(of_each)
+            if any(part.path == paths[0] for part in first.parts):
+                traces += [first, *of_each]
+    return traces
+
+
+def _by_kind(paths: Sequence[str]) -> list[list[str]]:
+    kinds: dict[tuple[str, bool], list[str]] = {}
+    for path in paths:
+        kinds.setdefault((os.path.splitext(path)[1], is_test(path)), []).append(path)
+    return list(kinds.values())
 
 
 def _matches(path: str, patterns: Sequence[str]) -> bool:
@@ -58,13 +94,11 @@ def _watched(action: Action, view: Recording, problems: list[Problem]) -> Iterat
 
 def _absences(action: Action, traces: Sequence[Trace], view: Recording, dropped: Sequence[str]) -> Iterator[Problem]:
     """A script or directory that the Action itself names, and that nothing before it could have made."""
-    if action.needs:
-        return
     if action.cwd and not view.children(action.cwd) and not view.is_elsewhere(f"{action.cwd}/"):
-        if not os.path.isdir(view.repo.path(action.cwd)):
+        if not (action.needs or os.path.isdir(view.repo.path(action.cwd))):
             yield action.problem("cwd", f"there is no directory {action.cwd}", "give a path from the repository's root")
         return
-    for index, (script, trace) in enumerate(zip(action.run, traces, strict=True)):
+    for index, (script, trace) in enumerate(zip(action.run, traces, strict=False)):
         for path in trace.missing:
             name = os.path.basename(path)
             made_earlier = any(name in earlier for earlier in action.run[:index])

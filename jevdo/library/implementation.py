@@ -8,6 +8,8 @@ from jevdo.files import digest_of, sha256
 from jevdo.library.action import Action
 
 DEFINITION = "(definition)"
+# Traits besides those of `shell.traits`: it looks only at files that git tracks; at what is staged or uncommitted.
+READS_TRACKED, READS_CHANGES = "reads-tracked", "reads-changes"
 
 
 class Implementation(NamedTuple):
@@ -21,6 +23,11 @@ class Implementation(NamedTuple):
     variables: Sequence[str] = ()
     """Environment variables that its scripts mention."""
     faults: Sequence[Sequence[Any]] = ()
+
+    @property
+    def files(self) -> list[str]:
+        """The parts that are whole files."""
+        return [label for label in self.parts if label != DEFINITION and "#" not in label]
 
     @property
     def problems(self) -> list[Problem]:

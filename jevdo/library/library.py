@@ -51,6 +51,12 @@ class Library:
         entries = (entry.rpartition(".") for entry in self._entries if not entry.startswith("."))
         return sorted({name for name, _, extension in entries if extension in ("yaml", "yml")})
 
+    def strays(self) -> list[str]:
+        """What stands among the Actions without being one, other than notes and editors' files."""
+        passed_over = (".yaml", ".yml", ".md", "~", "#")
+        entries = (entry for entry in self._entries if not (entry.startswith(".") or entry.endswith(passed_over)))
+        return [f"{ACTIONS_DIR}/{entry}" for entry in sorted(entries)]
+
     def require(self, name: str) -> None:
         if not self.has(name):
             raise JevError(f"no Action is called `{name}`", did_you_mean(name, self.names()) or "see `jev list`")

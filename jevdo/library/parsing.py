@@ -10,6 +10,7 @@ from jevdo.git.snapshot import inside
 from jevdo.library.action import FORMAT, MAX_ACTION_BYTES, Action, Param, build_action
 from jevdo.validation import schema_problems
 
+_PATHSPEC_MAGIC = re.compile(r"^(!|:[!^/]+:?|:\(((top|glob|literal|icase|exclude),?)+\))")
 _SHELL_VARIABLES = {"PATH", "HOME", "IFS", "PS4", "BASH_ENV", "SHELLOPTS", "BASHOPTS", "LD_PRELOAD", "LD_LIBRARY_PATH"}
 
 
@@ -48,6 +49,8 @@ def _param_problems(action: Action, name: str, param: Param) -> Iterator[Problem
     key = f"params.{name}"
     if name in _SHELL_VARIABLES or name in action.env:
         yield action.problem(key, f"the parameter `{name}` would replace the variable of that name", "rename it")
+    if param.files:
+        yield from _path_problems(action, f"{key}.files", param.files)
     if param.pattern is not None and (fault := _regex_fault(param.pattern)):
         yield action.problem(f"{key}.pattern", fault, "correct the pattern")
     elif param.default is None:
@@ -75,13 +78,22 @@ def _run_problems(action: Action) -> Iterator[Problem]:
         yield action.problem("env.PATH", "`env` values are not expanded", "write `export PATH=…` in `run`")
     if action.shell and not _splits(action.shell):
         yield action.problem("shell", "`shell` has an unclosed quote", "close it")
+    if any(re.match(r"-\w+ ", script) for script in action.run):
+        yield action.problem("run", "a script starts with an option", "quote a command that starts with `[`")
     for key, paths in (("inputs", action.inputs), ("watch", action.watch), ("carry", action.carry)):
-        for path in paths:
-            if inside(path.removeprefix("!")) is None:
-                yield action.problem(key, f"`{key}` {path} is outside the repository", "give a path from its root")
+        yield from (problem for path in paths for problem in _path_problems(action, key, path))
     for index, check in enumerate(action.accept):
         if check.kind == "output" and (fault := _regex_fault(check.value)):
             yield action.problem(f"accept.{index}", fault, "correct the pattern")
+
+
+def _path_problems(action: Action, key: str, pathspec: str) -> Iterator[Problem]:
+    path = _PATHSPEC_MAGIC.sub("", pathspec)
+    if path.startswith(":"):
+        hint = "write a path or a pattern; `:(…)` takes top, glob, literal, icase and exclude"
+        yield action.problem(key, f"`{key}` {pathspec} is not a pathspec", hint)
+    elif inside(path) is None:
+        yield action.problem(key, f"`{key}` {pathspec} is outside the repository", "give a path from its root")
 
 
 def _regex_fault(pattern: str) -> str | None:

@@ -11,6 +11,7 @@ from jevdo.library.action import Action
 from jevdo.library.implementation import Implementation
 from jevdo.receipts import conditions
 from jevdo.receipts.ledger import Ledger
+from jevdo.receipts.portability import footing, obstacle
 from jevdo.receipts.receipt import PASSED, Receipt
 from jevdo.receipts.toolchain import Toolchain
 
@@ -30,6 +31,7 @@ class Work(NamedTuple):
 class Claim(NamedTuple):
     """What a run now would be about."""
 
+    snapshot: Snapshot
     identity: Mapping[str, str]
     """What is run, on which content."""
     conditions: Mapping[str, str]
@@ -52,39 +54,51 @@ class Claim(NamedTuple):
         obstacles = {"commit": for_commit, "worktree": for_worktree}
         return {"identity": self.identity, "conditions": self.conditions, "obstacles": obstacles}
 
+    def worktree_proof(self, action: Action, env: Mapping[str, str], after: WorkTree) -> dict[str, Any]:
+        """Of a check that passed in the working tree, and left it as `after`."""
+        assert isinstance(self.snapshot, WorkTree)
+        reason = obstacle(self.snapshot, action, self.carried, self.python_sites, {**env, **action.env})
+        return self.proof(for_commit=reason) | ({"footing": footing(after, self.carried)} if reason else {})
+
 
 def make_claim(work: Work, needs: Sequence[Work], snapshot: Snapshot, env: Mapping[str, str]) -> Claim:
     """`env` is the user's, also for a run in the scratch checkout, which holds copies of what is installed there."""
-    everything = [work, *needs]
-    own = snapshot.digest(work.action.inputs)
+    everything, root = [work, *needs], snapshot.repo.root
     # An Action that only gathers needs reads nothing itself.
-    readers = [need.action for need in needs if need.action.run or need.action.ci] if work.action.inputs else []
-    digests = [own, *(snapshot.digest(action.inputs) for action in readers)]
-    whole_tree = not all(action.inputs for action in [work.action, *readers])
+    readers = [work, *(need for need in needs if work.action.inputs and (need.action.run or need.action.ci))]
+    digests = [snapshot.digest(w.action.inputs) for w in readers]
+    whole_tree = not all(w.action.inputs for w in readers)
+    # The fingerprint leaves out a script's mode and line ends, which decide whether it runs at all.
+    scripts = [] if whole_tree else [path for w in readers for path in w.implementation.files]
     identity = {
         "the Action": digest_of([[w.implementation.fingerprint, w.action.project] for w in everything])[:16],
         "the parameters": digest_of([w.params for w in everything])[:16],
         "the arguments": digest_of(work.args)[:16],
         "the content": digest_of([digest.id for digest in digests])[:32],
-    }
+    } | ({"a script": snapshot.digest_files(scripts)[:16]} if scripts else {})
 
-    root = snapshot.repo.root
-    tools = [tool for w in everything for tool in w.implementation.tools]
+    traits = {trait for w in everything for trait in w.implementation.traits}
+    tools = [
+        tool for w in everything for tool in w.implementation.tools if not ("builds" in traits and _is_built(tool))
+    ]
     toolchain = Toolchain(tools, {**env, **work.action.env}, root, snapshot.repo.path(work.action.cwd))
     declared = [name for w in everything for name in w.action.env_inputs]
     mentioned = [name for w in everything for name in w.implementation.variables if name not in w.action.env]
     carried = conditions.carried_files(root, [pattern for w in everything for pattern in w.action.carry])
     state = {f"the tool {tool}": digest for tool, digest in toolchain.tools().items()}
-    state |= {"the installed packages": toolchain.packages()}
+    state |= {"the installed packages": toolchain.packages(), **conditions.git_state(snapshot, traits)}
     state |= {f"${name}": digest for name, digest in conditions.variables(env, declared, mentioned).items()}
     state |= {f"the carried file {path}": digest for path, digest in conditions.file_digests(root, carried).items()}
-    if any("history" in w.implementation.traits for w in everything):
-        state["the commit"] = snapshot.commit or ""
 
-    unmatched = [spec for digest in digests for spec in digest.unmatched]
-    inputs = [] if whole_tree else [spec for action in [work.action, *readers] for spec in action.inputs]
-    doubt = _doubt(work.action, snapshot, unmatched)
-    return Claim(identity, state, own.id, inputs, own.unmatched, doubt, carried, toolchain.python_sites())
+    own = digests[0]
+    inputs = [] if whole_tree else [spec for w in readers for spec in w.action.inputs]
+    doubt = _doubt(work.action, snapshot, [spec for digest in digests for spec in digest.unmatched])
+    return Claim(snapshot, identity, state, own.id, inputs, own.unmatched, doubt, carried, toolchain.python_sites())
+
+
+def _is_built(tool: str) -> bool:
+    """A program in the checkout that the run itself may make anew, rather than one that is installed there."""
+    return "/" in tool and not (tool.startswith("/") or "bin/" in tool)
 
 
 def _doubt(action: Action, snapshot: Snapshot, unmatched: Sequence[str]) -> str:
@@ -97,8 +111,8 @@ def _doubt(action: Action, snapshot: Snapshot, unmatched: Sequence[str]) -> str:
     return ""
 
 
-def find_pass(ledger: Ledger, work: Work, claim: Claim, scope: str) -> tuple[Receipt | None, str]:
-    """A check's pass that counts for `scope` (commit or worktree), and the reason for the hit or the miss."""
+def find_pass(ledger: Ledger, work: Work, claim: Claim) -> tuple[Receipt | None, str]:
+    """A check's pass that counts for the claim, and the reason for the hit or the miss."""
     if claim.doubt:
         return None, claim.doubt
     runs = ledger.of_subject(claim.subject, _RUNS_SEARCHED)
@@ -114,13 +128,17 @@ def find_pass(ledger: Ledger, work: Work, claim: Claim, scope: str) -> tuple[Rec
         if spoiler:
             reason = f"a later run on this content did not pass (receipt {spoiler.id})"
         else:
-            reason = _mismatch(ledger, run, claim) or (run.proof or {})["obstacles"][scope]
+            reason = _mismatch(ledger, run, claim)
         if not reason:
             return run, f"receipt {run.id} passed on the same content, with the same tools and variables"
         reasons.append(reason)
     if runs:
         return None, reasons[0] if reasons else "it has not passed on this content"
     return None, _what_is_new(ledger, work, claim)
+
+
+def note_last_run(ledger: Ledger, store_key: str, receipt: Receipt) -> None:
+    ledger.store.put("last-run", store_key, receipt.id, 365 * 24 * 3600)
 
 
 def find_last_run(ledger: Ledger, store_key: str, claim: Claim) -> tuple[Receipt | None, str]:
@@ -132,12 +150,13 @@ def find_last_run(ledger: Ledger, store_key: str, claim: Claim) -> tuple[Receipt
         return None, "a later run may have gone unrecorded"
     if reason := run.proof["obstacles"]["worktree"] or _changed(run.proof["identity"], claim.identity):
         return None, reason
-    variables = [
-        {k: v for k, v in state.items() if k[0] == "$"} for state in (run.proof["conditions"], claim.conditions)
-    ]
-    if reason := _changed(*variables):
+    if reason := _changed(_variables(run.proof["conditions"]), _variables(claim.conditions)):
         return None, reason
     return run, f"its last run here (receipt {run.id}) passed with the same inputs"
+
+
+def _variables(state: Mapping[str, str]) -> dict[str, str]:
+    return {name: digest for name, digest in state.items() if name.startswith("$")}
 
 
 def _mismatch(ledger: Ledger, run: Receipt, claim: Claim) -> str:
@@ -147,7 +166,16 @@ def _mismatch(ledger: Ledger, run: Receipt, claim: Claim) -> str:
         return "its pass is more than a day old"
     if run.started < ledger.store.complete_since:
         return "a later run may have gone unrecorded"
-    return _changed(run.proof["conditions"], claim.conditions)
+    return _changed(run.proof["conditions"], claim.conditions) or _obstacle(run.proof, claim)
+
+
+def _obstacle(proof: Mapping[str, Any], claim: Claim) -> str:
+    obstacles: Mapping[str, str] = proof["obstacles"]
+    if not isinstance(claim.snapshot, WorkTree):
+        return obstacles["commit"]
+    if "footing" in proof and proof["footing"] != footing(claim.snapshot, claim.carried):
+        return f"{obstacles['commit']}, and the checkout is not as it was then"
+    return obstacles["worktree"]
 
 
 def _changed(then: Mapping[str, str], now: Mapping[str, str]) -> str:

@@ -52,9 +52,7 @@ class Toolchain:
 
     def __init__(self, tools: Iterable[str], env: Mapping[str, str], root: str, cwd: str) -> None:
         self._env, self._root, self._cwd = env, root, cwd
-        # The project's own scripts are covered by the fingerprint, whichever checkout they are read from.
-        installed = {tool for tool in tools if "/" not in tool or os.path.isabs(tool) or "bin/" in tool}
-        self._paths = {tool: which(tool, env, cwd) for tool in sorted(installed | {"python3", "node"})}
+        self._paths = {tool: which(tool, env, cwd) for tool in sorted({*tools, "python3", "node"})}
 
     def tools(self) -> dict[str, str]:
         return {tool: digest_of(self._identity(path))[:16] for tool, path in self._paths.items()}

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import textwrap
 import time
 from collections.abc import Sequence
 
@@ -21,9 +22,14 @@ def _remark(receipt: Receipt) -> str:
     return f"reused from {receipt.reused_from}" if receipt.reused else receipt.reason
 
 
+def _brief(receipt: Receipt) -> str:
+    """`jev log RECEIPT` has the rest."""
+    return textwrap.shorten(_remark(receipt), 80, placeholder=" …")
+
+
 def receipts_table(style: Style, receipts: Sequence[Receipt]) -> str:
     rows = [
-        [str(r.id), _when(r), r.outcome, r.label, _commit(r), f"{r.seconds:.1f} s", r.selector, _remark(r)]
+        [str(r.id), _when(r), r.outcome, r.label, _commit(r), f"{r.seconds:.1f} s", r.selector, _brief(r)]
         for r in receipts
     ]
     return style.table(rows, statuses=[2])

@@ -16,10 +16,13 @@ def visible(text: str) -> str:
         return text
     import unicodedata
 
-    def hidden(character: str) -> bool:
-        return character not in "\n\t" and unicodedata.category(character) in ("Cc", "Cf", "Cs", "Zl", "Zp")
+    def hidden(before: str, character: str) -> bool:
+        # Joiners are part of the spelling of Persian and Indic words, and of emoji.
+        if character in "\n\t" or (character in "\u200c\u200d" and not before.isascii()):
+            return False
+        return unicodedata.category(character) in ("Cc", "Cf", "Cs", "Zl", "Zp")
 
-    return "".join(ascii(character)[1:-1] if hidden(character) else character for character in text)
+    return "".join(ascii(pair[1])[1:-1] if hidden(*pair) else pair[1] for pair in zip(f" {text}", text, strict=False))
 
 
 def one_line(text: str) -> str:

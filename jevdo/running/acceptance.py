@@ -12,6 +12,7 @@ from jevdo.files import signature
 from jevdo.library.action import Acceptance
 from jevdo.masking import Masker
 from jevdo.receipts.receipt import FAILED, PASSED, UNVERIFIED, Verdict
+from jevdo.running.capture import dotenv_values
 from jevdo.running.context import Judge
 from jevdo.running.invocation import Invocation
 
@@ -63,7 +64,8 @@ class Acceptor:
         if check.kind == "judge":
             if self._judge is None:
                 return Verdict(UNVERIFIED, "no judge is configured")
-            return self._judge(check.value, Masker(invocation.env).secrets(invocation.capture.text()))
+            masker = Masker(invocation.env, *dotenv_values([invocation.root, invocation.cwd]))
+            return self._judge(check.value, masker.secrets(invocation.capture.text()))
         fault = {"file": self._file, "output": self._output, "http": self._http, "port": self._port}[check.kind](check)
         return Verdict(FAILED, fault) if fault else Verdict(PASSED)
 

@@ -6,16 +6,13 @@ from typing import TYPE_CHECKING
 
 from jevdo.errors import Unverifiable
 from jevdo.files import digest_of
-from jevdo.git.worktree import WorkTree
 from jevdo.masking import Masker
-from jevdo.receipts.portability import obstacle
-from jevdo.receipts.receipt import FAILED, PASSED, UNVERIFIED, Receipt, Verdict
-from jevdo.receipts.reuse import Claim, Work, find_last_run, find_pass, make_claim
+from jevdo.receipts.receipt import PASSED, UNVERIFIED, Receipt, Verdict
+from jevdo.receipts.reuse import Claim, Work, find_last_run, find_pass, make_claim, note_last_run
 from jevdo.running.context import Context
 from jevdo.running.invocation import Invocation
 from jevdo.running.plan import Plan
 from jevdo.running.sighting import Sighting
-from jevdo.running.site import ScratchSite
 
 if TYPE_CHECKING:
     from jevdo.running.acceptance import Acceptor
@@ -23,15 +20,13 @@ if TYPE_CHECKING:
 
 
 class Attempt:
-    def __init__(self, plan: Plan, position: int, context: Context) -> None:
-        self.step, self._context = plan.steps[position], context
+    def __init__(self, plan: Plan, position: int, context: Context, masker: Masker) -> None:
+        self.step, self._context, self._masker = plan.steps[position], context, masker
         self._action, self._site = self.step.action, context.site
         steps = [self.step, *(plan.steps[need] for need in plan.beneath(position))]
         self._work, *self._needs = (Work(s.action, context.implementation(s.action), s.params, s.args) for s in steps)
-        self._masker = Masker(context.caller.env, self._action.env, self.step.typed)
-        self._claimed: tuple[object, Claim | None] = (None, None)
-        self._invocation: Invocation | None = None
-        self._acceptor: Acceptor | None = None
+        self._claimed: Claim | None = None
+        self.invocation: Invocation | None = None
         self.service: Service | None = None
 
     def earlier_pass(self) -> tuple[Receipt | None, str]:
@@ -41,12 +36,11 @@ class Attempt:
         if (claim := self._claim()) is None:
             return None, self._site.look().fault
         if self._action.is_check:
-            return find_pass(self._context.ledger, self._work, claim, "commit" if self._site.scratch else "worktree")
+            return find_pass(self._context.ledger, self._work, claim)
         found, reason = find_last_run(self._context.ledger, self._place_key(), claim)
-        if found and self._action.accept:
-            self._prepare(alone=False)
-            if self._acceptor and (held := self._acceptor.holds(ignoring=("output", "judge"))).outcome != PASSED:
-                return None, held.reason
+        if found and (acceptor := self._acceptor(self._invoke(alone=False))):
+            held = acceptor.holds(ignoring=("output", "judge"))
+            return (found, reason) if held.outcome == PASSED else (None, held.reason)
         return found, reason
 
     def reuse(self, earlier: Receipt) -> Receipt:
@@ -63,25 +57,24 @@ class Attempt:
         # Written first, so that a run that is killed leaves a receipt, and one that is no pass.
         receipt = ledger.add(self._opening(), self._masker, claim.subject if claim else None)
         try:
-            receipt = self._perform(receipt, claim, alone, doubt)
+            receipt = self._observe(receipt, claim, alone, doubt)
         except (Unverifiable, OSError) as error:
             receipt = receipt._replace(reason=str(error))
-        log = self._invocation.capture.text() if self._invocation else ""
+        log = self.invocation.capture.text() if self.invocation else ""
         return ledger.complete(receipt._replace(seconds=round(time.monotonic() - began, 3)), self._masker, log)
 
     def _claim(self) -> Claim | None:
-        """Made again once the checkout has been looked at again."""
+        """Made again once the checkout has been looked at again. None for content that has no digest."""
+        if not self._site.scratch and self._site.look().fault:
+            return None
         content = self._site.content
-        if self._claimed[0] is not content:
-            undigested = not self._site.scratch and self._site.look().fault
-            self._claimed = (
-                content,
-                None if undigested else make_claim(self._work, self._needs, content, self._site.env),
-            )
-        return self._claimed[1]
+        if self._claimed is None or self._claimed.snapshot is not content:
+            self._claimed = make_claim(self._work, self._needs, content, self._site.env)
+        return self._claimed
 
     def _opening(self) -> Receipt:
-        content, claim, choice = self._site.content, self._claim(), self._context.choice
+        claim, choice = self._claim(), self._context.choice
+        content = claim.snapshot if claim else self._site.content
         return Receipt(
             action=self._action.name,
             outcome=UNVERIFIED,
@@ -109,91 +102,81 @@ class Attempt:
         generation = ground.generation if lasting else os.urandom(8).hex()
         return digest_of([ground.repo.root, generation, self._action.name, self._action.project])
 
-    def _prepare(self, alone: bool) -> Invocation:
-        in_place = self._action.ci or not (self._action.run or self._action.accept)
-        root, env = (self._site.content.repo.root, self._site.env) if in_place else self._ground()
-        self._invocation = Invocation(self.step, root, env, self._context.caller, alone)
-        if self._action.accept or self._action.service:
-            from jevdo.running.acceptance import Acceptor
+    def _invoke(self, alone: bool) -> Invocation:
+        site, action = self._site, self._action
+        # Neither a step that only gathers needs nor `ci: lint` is a reason to lay out the scratch checkout.
+        place = site if action.ci or not (action.run or action.accept) else site.ground
+        self.invocation = Invocation(self.step, place.repo.root, place.env, self._context.caller, alone)
+        return self.invocation
 
-            fresh_files = self._action.effect == "irreversible" and not self._context.accept_only
-            self._acceptor = Acceptor(self._invocation, self._context.judge, fresh_files)
-        return self._invocation
+    def _acceptor(self, invocation: Invocation) -> "Acceptor | None":
+        if not (self._action.accept or self._action.service):
+            return None
+        from jevdo.running.acceptance import Acceptor
 
-    def _ground(self) -> tuple[str, dict[str, str]]:
-        return self._site.ground.repo.root, dict(self._site.ground.env)
+        fresh_files = self._action.effect == "irreversible" and not self._context.accept_only
+        return Acceptor(invocation, self._context.judge, fresh_files)
 
-    def _perform(self, receipt: Receipt, claim: Claim | None, alone: bool, doubt: str) -> Receipt:
+    def _observe(self, receipt: Receipt, claim: Claim | None, alone: bool, doubt: str) -> Receipt:
+        """Perform the step between two looks at the checkout, and say what its pass is good for."""
         action, site = self._action, self._site
-        invocation = self._prepare(alone)
-        touches_site = bool(action.run or action.accept or (action.ci and not site.scratch))
+        touches_site = action.run or action.accept or (action.ci and not site.scratch)
         before = site.look() if touches_site else None
-        if action.inputs and action.run and not action.is_check:
-            self._context.ledger.store.put("last-run", self._place_key(), receipt.id, 365 * 24 * 3600)
+        receipt = self._perform(receipt, self._invoke(alone))
 
-        verdict = self._verdict(invocation, receipt.digest or "")
-        accept = self._acceptor.results if self._acceptor else ()
-        receipt = receipt._replace(outcome=verdict.outcome, reason=verdict.reason, accept=accept)
-        receipt = receipt._replace(exit_code=invocation.exit_code)
-
-        exact = isinstance(site, ScratchSite) and site.exact
-        if before and (action.is_check or action.inputs or exact) and not self._context.caller.interrupt.count:
-            receipt, disturbed = self._examine(receipt, before, claim, may_change=not (action.is_check or exact))
-            doubt = doubt or disturbed
-            if receipt.patch and not alone:
-                receipt = receipt._replace(reason=f"{receipt.reason} (a check that ran beside it may be the cause)")
+        provable, interrupt = action.is_check or bool(action.inputs), self._context.caller.interrupt
+        if before and (provable or site.exact) and not interrupt.count:
+            after, written = site.look_back(before)
+            # `ci: lint` runs elsewhere, so a change here is the user's own.
+            if (action.is_check or site.exact) and not action.ci:
+                receipt = before.held_to(after, receipt, alone)
+            if claim and self._inputs_moved(claim, before, after, written):
+                doubt = doubt or "its inputs changed while it ran"
         elif before:
             site.forget()
-        if self._context.caller.interrupt.count and receipt.outcome == PASSED and not action.service:
+
+        if receipt.outcome == PASSED and interrupt.count and not action.service:
             return receipt._replace(outcome=UNVERIFIED, reason="interrupted")
-        if claim and receipt.outcome == PASSED and (action.is_check or action.inputs):
-            return receipt._replace(proof=self._proof(claim, before, doubt or claim.doubt))
+        if receipt.outcome == PASSED and provable and claim:
+            return receipt._replace(proof=self._proof(claim, doubt or claim.doubt))
         return receipt
 
-    def _verdict(self, invocation: Invocation, digest: str) -> Verdict:
-        context, acceptor = self._context, self._acceptor
-        if context.accept_only:
-            verdict = Verdict(PASSED)
-        elif self._action.service and acceptor:
-            from jevdo.running.services import ensure
+    def _perform(self, receipt: Receipt, invocation: Invocation) -> Receipt:
+        action, acceptor = self._action, self._acceptor(invocation)
+        if action.inputs and action.run and not action.is_check:
+            note_last_run(self._context.ledger, self._place_key(), receipt)
+        if action.service and acceptor and not self._context.accept_only:
+            verdict = self._serve(invocation, acceptor, receipt.digest or "")
+        elif (verdict := self._execute(invocation)).outcome == PASSED and acceptor:
+            verdict = acceptor.accept()
+        receipt = receipt._replace(outcome=verdict.outcome, reason=verdict.reason, exit_code=invocation.exit_code)
+        return receipt._replace(accept=acceptor.results if acceptor else ())
 
-            version = digest_of([self._work.implementation.fingerprint, self.step.args])
-            started_as = {"version": version, "content": digest}
-            root = self._site.ground.repo.root
-            verdict, self.service = ensure(context.ledger.store, root, invocation, acceptor, started_as)
-            return verdict
-        elif self._action.ci and context.reproduce:
-            verdict = context.reproduce(self.step, self._site.content, invocation.show)
-        elif self._action.ci:
-            verdict = Verdict(UNVERIFIED, "`ci: lint` cannot run here")
-        else:
-            verdict = invocation.run_scripts(self._work.implementation.tools)
-        return acceptor.accept() if acceptor and verdict.outcome == PASSED else verdict
+    def _serve(self, invocation: Invocation, acceptor: "Acceptor", digest: str) -> Verdict:
+        from jevdo.running.services import ensure
 
-    def _examine(
-        self, receipt: Receipt, before: Sighting, claim: Claim | None, may_change: bool
-    ) -> tuple[Receipt, str]:
-        """The receipt, failed if tracked files changed that must not; and how the inputs were disturbed."""
-        site = self._site
-        # Nobody but the steps writes in the scratch checkout.
-        suspects = None if site.scratch else before.tree.start_stat_check()
-        after = site.look(again=True)
-        written = before.written_since(suspects()) if suspects else []
+        version = digest_of([self._work.implementation.fingerprint, self.step.params, self.step.args])
+        started_as = {"version": version, "content": digest}
+        verdict, self.service = ensure(self._context.ledger.store, invocation, acceptor, started_as)
+        return verdict
 
-        # `ci: lint` runs elsewhere, so a change here is the user's own.
-        if not (may_change or self._action.ci) and (changed := before.tracked_changes(after)):
-            reason = f"tracked files changed while it ran: {', '.join(changed[:5])}{', …' if changed[5:] else ''}"
-            outcome = UNVERIFIED if receipt.outcome == UNVERIFIED else FAILED
-            reason = "; ".join(filter(None, [receipt.reason, reason]))
-            return receipt._replace(outcome=outcome, reason=reason, patch=before.patch(after, changed)), ""
-        if site.scratch or not claim:
-            return receipt, ""
-        if written and claim.inputs:
-            written = sorted(set(written) & set(after.tree.list(*claim.inputs)))
-        moved = before.id != after.id and ((now := self._claim()) is None or now.identity != claim.identity)
-        return receipt, "its inputs changed while it ran" if written or moved else ""
+    def _execute(self, invocation: Invocation) -> Verdict:
+        if self._context.accept_only:
+            return Verdict(PASSED)
+        if not self._action.ci:
+            return invocation.run_scripts(self._work.implementation.tools)
+        if self._context.reproduce is None:
+            return Verdict(UNVERIFIED, "`ci: lint` cannot run here")
+        return self._context.reproduce(self.step, self._site.content, invocation.show)
 
-    def _proof(self, claim: Claim, before: Sighting | None, doubt: str) -> dict[str, object]:
+    def _inputs_moved(self, claim: Claim, before: Sighting, after: Sighting, written: list[str]) -> bool:
+        if self._site.scratch:
+            return False
+        if written and (not claim.inputs or not set(written).isdisjoint(after.tree.list(*claim.inputs))):
+            return True
+        return before.id != after.id and ((now := self._claim()) is None or now.identity != claim.identity)
+
+    def _proof(self, claim: Claim, doubt: str) -> dict[str, object]:
         if doubt or self._context.accept_only:
             doubt = doubt or "only its acceptance checks were run"
             return claim.proof(doubt, doubt)
@@ -202,7 +185,4 @@ class Attempt:
         if self._site.scratch:
             set_up = any(not need.action.is_check and need.action.run for need in self._needs)
             return claim.proof(for_worktree="it passed after set-up in the scratch checkout" if set_up else "")
-        tree = before.tree if before else self._site.content
-        assert isinstance(tree, WorkTree)
-        env = {**self._site.env, **self._action.env}
-        return claim.proof(for_commit=obstacle(tree, self._action, claim.carried, claim.python_sites, env))
+        return claim.worktree_proof(self._action, self._site.env, self._site.look().tree)

@@ -6,10 +6,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from jevdo.errors import JevError, Unverifiable
+from jevdo.masking import Masker
 from jevdo.receipts.receipt import PASSED, UNVERIFIED, Receipt, overall
 from jevdo.running.attempt import Attempt
+from jevdo.running.capture import dotenv_values
 from jevdo.running.context import Context
 from jevdo.running.plan import Plan
+from jevdo.running.processes import GRACE_SECONDS
 
 PARALLEL_CHECKS = max(8, os.cpu_count() or 1)
 
@@ -33,10 +36,20 @@ def execute(plan: Plan, context: Context) -> Execution:
     return _Executor(plan, context).run()
 
 
+def _masker(plan: Plan, context: Context) -> Masker:
+    """One for the whole plan: a need's receipt repeats the request, with the values that were typed for the goal."""
+    root = context.site.repo.root
+    saved = dotenv_values({root, *(os.path.join(root, step.action.cwd) for step in plan.steps)})
+    return Masker(
+        context.caller.env, *saved, *(given for step in plan.steps for given in (step.action.env, step.typed))
+    )
+
+
 class _Executor:
     def __init__(self, plan: Plan, context: Context) -> None:
         self._plan, self._context, self._events = plan, context, context.caller.events
-        self._attempts = [Attempt(plan, position, context) for position in range(len(plan.steps))]
+        masker = _masker(plan, context)
+        self._attempts = [Attempt(plan, position, context, masker) for position in range(len(plan.steps))]
         self._receipts: dict[int, Receipt] = {}
         self._refusal: JevError | None = None
         self._proven: dict[int, tuple[Receipt, str]] = {}
@@ -51,9 +64,11 @@ class _Executor:
                         self._run_batch(batch)
         finally:
             self._stop_scratch_services()
+            self._end_leftovers()
+        why = "interrupted" if self._context.caller.interrupt.count else "an earlier step did not pass"
         for position in self._wanted:
             if position not in self._receipts and not self._refusal:
-                self._events.finished(self._plan.steps[position].label, "skipped", "an earlier step did not pass", None)
+                self._events.finished(self._plan.steps[position].label, "skipped", why, None)
         receipts = [self._receipts[position] for position in sorted(self._receipts)]
         return Execution(receipts, self._refusal, len(receipts) == len(self._wanted))
 
@@ -161,3 +176,12 @@ class _Executor:
                 from jevdo.running.services import stop
 
                 stop(self._context.ledger.store, attempt.service)
+
+    def _end_leftovers(self) -> None:
+        """A timeout or an interrupt also ends what finished scripts left in the background."""
+        invocations = [attempt.invocation for attempt in self._attempts if attempt.invocation]
+        marks = {mark for invocation in invocations for mark in invocation.marks}
+        if marks and (self._context.caller.interrupt.count or any(one.timed_out for one in invocations)):
+            from jevdo.running.leftovers import end_marked
+
+            end_marked(marks, None, GRACE_SECONDS)

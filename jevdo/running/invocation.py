@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -13,12 +14,13 @@ from jevdo.receipts.receipt import FAILED, PASSED, UNVERIFIED, Verdict
 from jevdo.receipts.toolchain import which
 from jevdo.running.capture import Capture
 from jevdo.running.plan import Step
-from jevdo.running.processes import Exit, run_process
+from jevdo.running.processes import Exit, marked, run_process
 
 _POSIX_SHELLS = ("sh", "bash", "dash", "zsh", "ksh", "ash")
 _TAKE_DASH_E = ("node", "bun", "ruby", "perl", "lua", "Rscript")
-_ALL_ARGUMENTS = ("$@", "${@", "$*", "${*")
 _OUTSIDE_KILLS = {129: "SIGHUP", 137: "SIGKILL", 143: "SIGTERM"}
+_NOT_FOUND = ("command not found", "not found", "No such file")
+_BROKEN_PIPE = " (a pipe's reader, such as `head`, left early; `pipefail` counts that)"
 
 
 def _shell_words(shell: str | None) -> list[str]:
@@ -35,13 +37,13 @@ def _is_posix(words: Sequence[str]) -> bool:
 
 def scripts_for(action: Action, args: Sequence[str]) -> tuple[str, ...]:
     """The Action's scripts, arranged so that they receive the arguments."""
-    if not args or any(form in script for script in action.run for form in _ALL_ARGUMENTS):
+    if not args:
         return action.run
-    from jevdo.shell.parse import is_simple
+    if not _is_posix(_shell_words(action.shell)):
+        raise JevError(f"`{action.name}` has no place for arguments", "only a POSIX shell gets them; use `params`")
+    from jevdo.running.arguments import with_arguments
 
-    if len(action.run) == 1 and _is_posix(_shell_words(action.shell)) and is_simple(action.run[0]):
-        return (f'{action.run[0].rstrip()} "$@"',)
-    raise JevError(f"`{action.name}` has no place for arguments", f'put "$@" where they belong in {action.file}')
+    return with_arguments(action, args)
 
 
 class Invocation:
@@ -57,11 +59,14 @@ class Invocation:
         self.deadline = None if action.timeout is None else time.monotonic() + action.timeout
         self.capture = Capture(check.value for check in action.accept if check.kind == "output")
         self.exit_code: int | None = None
-        self._root = os.path.realpath(root)
+        self.marks: list[str] = []
+        """Of the scripts that have run, by which to find what they left in the background."""
+        self.timed_out = False
+        self.root = os.path.realpath(root)
 
     @contextlib.contextmanager
     def command(self, script: str) -> Iterator[list[str]]:
-        if not os.path.isdir(self.cwd) or os.path.commonpath([self.cwd, self._root]) != self._root:
+        if not os.path.isdir(self.cwd) or os.path.commonpath([self.cwd, self.root]) != self.root:
             raise Unverifiable(f"`cwd` {self.action.cwd} is not a directory in the repository")
         words = _shell_words(self.action.shell)
         if not which(words[0], self.env, self.cwd):
@@ -81,16 +86,20 @@ class Invocation:
 
     def run(self, script: str, quiet: bool = False) -> Exit:
         """`quiet`: a probe, whose output is of no interest."""
-        stdin = self.caller.stdin if self._alone and not quiet else None
+        attended = self._alone and not quiet
+        stdin = self.caller.stdin if attended else None
         # What is piped into a check would decide its result without being part of what it is a pass for.
         if stdin is not None and self.action.is_check and not os.isatty(stdin):
             stdin = None
         sink = (lambda data, stream: None) if quiet else self.show
+        mark, env = marked(self.env)
+        self.marks.append(mark)
         with self.command(script) as argv:
-            interactive = self._alone and not quiet
-            return run_process(
-                argv, self.cwd, self.env, self.caller, sink, self.deadline, interactive=interactive, stdin=stdin
+            ended = run_process(
+                argv, self.cwd, env, self.caller, sink, self.deadline, interactive=attended, stdin=stdin
             )
+        self.timed_out |= ended.stopped == "timeout"
+        return ended
 
     def show(self, data: bytes, stream: int) -> None:
         self.capture.add(data)
@@ -114,17 +123,24 @@ class Invocation:
             return Verdict(PASSED)
         if ended.code in _OUTSIDE_KILLS:
             return Verdict(UNVERIFIED, f"killed by {_OUTSIDE_KILLS[ended.code]}")
-        # A task runner hides the shell's 127 behind its own exit code.
+        if obstacle := self._kept_from_running(ended.code, tools):
+            return Verdict(UNVERIFIED, obstacle)
+        return Verdict(FAILED, f"exit code {ended.code}" + (_BROKEN_PIPE if ended.code == 141 else ""))
+
+    def _kept_from_running(self, code: int, tools: Sequence[str]) -> str:
         output = self.capture.text()[-2000:]
-        complaints = ("{}: command not found", "{}: not found", "{}: No such file", "No module named {}\n")
+        # A task runner hides the shell's 127 behind its own exit code.
         for tool in tools:
-            if any(form.format(tool) in output for form in complaints) and not which(tool, self.env, self.cwd):
-                return Verdict(UNVERIFIED, self._not_found(tool))
-        if ended.code == 127:
-            return Verdict(UNVERIFIED, self._not_found("a command"))
-        if ended.code == 126:
-            return Verdict(UNVERIFIED, "a command could not be executed; check its permissions and its first line")
-        return Verdict(FAILED, f"exit code {ended.code}")
+            if f"No module named {tool}\n" in output:
+                return f"the module {tool} was not found; install it, or activate the environment that has it"
+            if any(f"{tool}: {words}" in output for words in _NOT_FOUND) and not which(tool, self.env, self.cwd):
+                return self._not_found(tool)
+        if code == 126 or (code == 127 and "required file not found" in output):
+            return "a command could not be executed; check its permissions, its first line and its line ends"
+        if code == 127:
+            named = re.findall(r"(\S+): (?:command )?not found", output)
+            return self._not_found(named[-1] if named else "a command")
+        return ""
 
     def _not_found(self, tool: str) -> str:
         return f"{tool} was not found; PATH is {self.env.get('PATH', '')}"

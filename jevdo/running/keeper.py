@@ -7,6 +7,7 @@ import subprocess
 import sys
 
 from jevdo.masking import Masker
+from jevdo.running.capture import dotenv_values
 
 MAX_LOG_BYTES = 1024 * 1024
 """The log is then moved to LOG.1, replacing the one before."""
@@ -27,16 +28,19 @@ def keep(log: str, command: list[str]) -> int:
     assert service.stdout
     # The service needs a reader while it shuts down.
     signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
-    masker, pending, output = Masker(os.environ), b"", service.stdout.fileno()
+    masker, pending, output = Masker(os.environ, *dotenv_values(["."])), b"", service.stdout.fileno()
     while True:
+        # What a failed service left in the background may hold the pipe open.
+        failed = service.poll() not in (None, 0, -signal.SIGTERM, 128 + signal.SIGTERM)
         # An unfinished line waits a moment for its end, so that no secret is split between two writes.
-        idle = not select.select([output], [], [], 0.1 if pending else None)[0]
+        idle = not select.select([output], [], [], 0.1 if pending else 1)[0]
         data = b"" if idle else os.read(output, 1 << 16)
         pending += data
-        end = pending.rfind(b"\n") + 1 if data and len(pending) < MAX_LOG_BYTES else len(pending)
-        _append(log, pending[:end], masker)
+        end = pending.rfind(b"\n") + 1 if data and len(pending) < MAX_LOG_BYTES and not failed else len(pending)
+        if end:
+            _append(log, pending[:end], masker)
         pending = pending[end:]
-        if not (idle or data):
+        if failed or not (idle or data):
             code = service.wait()
             return code if code >= 0 else 128 - code
 

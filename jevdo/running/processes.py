@@ -74,7 +74,7 @@ def run_process(
             if stopped:
                 from jevdo.running.leftovers import end_marked
 
-                end_marked(mark, process.pid, GRACE_SECONDS if process.poll() is not None else 0)
+                end_marked([mark], process.pid, GRACE_SECONDS if process.poll() is not None else 0)
             code = process.wait()
     if code == -signal.SIGINT:
         stopped = stopped or "interrupt"

@@ -36,7 +36,7 @@ class Service(NamedTuple):
 
     @property
     def running(self) -> bool:
-        return carries_mark(self.pid, self.mark)
+        return carries_mark(self.pid, [self.mark])
 
     def read_log(self, start: int = 0) -> bytes:
         with contextlib.suppress(FileNotFoundError), open(self.log, "rb") as file:
@@ -51,15 +51,15 @@ def known_services(store: Store, root: str) -> list[Service]:
 
 
 def stop(store: Store, service: Service) -> None:
-    end_marked(service.mark, service.pid if service.running else None, GRACE_SECONDS)
+    end_marked([service.mark], service.pid if service.running else None, GRACE_SECONDS)
     store.drop("service", service.key)
 
 
 def ensure(
-    store: Store, root: str, invocation: Invocation, acceptor: Acceptor, started_as: Mapping[str, str]
+    store: Store, invocation: Invocation, acceptor: Acceptor, started_as: Mapping[str, str]
 ) -> tuple[Verdict, Service | None]:
     """A ready service, started now or earlier."""
-    step = invocation.step
+    step, root = invocation.step, invocation.root
     key = digest_of([root, step.label])[:12]
     directory = os.path.join(store.directory, "services")
     os.makedirs(directory, exist_ok=True)

@@ -1,12 +1,12 @@
 """One look at a checkout, and what happened to it since."""
 
-import os
 from collections.abc import Sequence
 
 from jevdo.git.index import private_objects
 from jevdo.git.repo import GitError, split_z
 from jevdo.git.tree import Tree
 from jevdo.git.worktree import WorkTree
+from jevdo.receipts.receipt import FAILED, UNVERIFIED, Receipt
 
 _HELD_FILE_BYTES = 512 * 1024
 _HELD_FILES = 100
@@ -26,7 +26,19 @@ class Sighting:
         except (GitError, OSError) as error:
             self.id, self.fault = "", f"the content has no digest ({error})"
 
-    def tracked_changes(self, later: "Sighting") -> list[str]:
+    def held_to(self, later: "Sighting", receipt: Receipt, alone: bool) -> Receipt:
+        """The receipt of a step that must not change tracked files: failed, with the patch, if any changed."""
+        if not (changed := self._tracked_changes(later)):
+            return receipt
+        reason = f"tracked files changed while it ran: {', '.join(changed[:5])}{', …' if changed[5:] else ''}"
+        reason += "" if alone else " (a check that ran beside it may be the cause)"
+        return receipt._replace(
+            outcome=UNVERIFIED if receipt.outcome == UNVERIFIED else FAILED,
+            reason="; ".join(filter(None, [receipt.reason, reason])),
+            patch=self._patch(later, changed),
+        )
+
+    def _tracked_changes(self, later: "Sighting") -> list[str]:
         """The files that git tracked then and that differ now."""
         then, now, repo = self.tree.status, later.tree.status, self.tree.repo
         submodules = [path for path in now.edited_submodules if path not in then.edited_submodules]
@@ -39,21 +51,17 @@ class Sighting:
         paths = set(split_z(repo.run(*diff, env={"GIT_OBJECT_DIRECTORY": private_objects(repo)})))
         return sorted(paths - set(then.untracked)) + submodules
 
-    def patch(self, later: "Sighting", paths: Sequence[str]) -> str:
+    def _patch(self, later: "Sighting", paths: Sequence[str]) -> str:
         from jevdo.git.patch import make_patch
 
         base = Tree(self.tree.repo, self.tree.base_tree, self.tree.commit, "HEAD")
         patches = []
         for path in paths[:_PATCHED_FILES]:
             old = self._held[path] if path in self._held else base.read(path, _HELD_FILE_BYTES)
-            patches.append(make_patch(path, old, later.tree.read(path, _HELD_FILE_BYTES)).text)
+            new = later.tree.read(path, _HELD_FILE_BYTES)
+            unseen = "[its mode changed, or content that is not shown]\n" if old == new else ""
+            patches.append(make_patch(path, old, new).text + unseen)
         whole = "".join(patches)
         if len(whole) <= _PATCH_CHARACTERS and len(paths) <= _PATCHED_FILES:
             return whole
         return whole[:_PATCH_CHARACTERS].rpartition("\n")[0] + f"\n[cut; {len(paths)} files changed]\n"
-
-    def written_since(self, suspects: Sequence[str]) -> list[str]:
-        """Of these files and the untracked ones, those written after this look, even if put back as they were."""
-        paths = [*suspects, *self.tree.status.untracked]
-        stats = ((path, os.lstat(file)) for path in paths if os.path.lexists(file := self.tree.repo.path(path)))
-        return [path for path, stat in stats if stat.st_ctime_ns >= self.tree.taken_ns]

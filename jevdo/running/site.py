@@ -18,12 +18,13 @@ class Ground(NamedTuple):
 
 
 class Site:
-    """The user's checkout. `env` is the user's, as `step_env` gives it."""
+    """The user's checkout. `repo` and `env` are the user's, also where the steps run elsewhere."""
 
     scratch = False
+    exact = False
 
     def __init__(self, worktree: WorkTree, env: Mapping[str, str]) -> None:
-        self.env = env
+        self.repo, self.env = worktree.repo, env
         self._lock = threading.RLock()
         self._ground: Ground | None = Ground(worktree.repo, env)
         self._first: WorkTree | None = worktree
@@ -47,6 +48,11 @@ class Site:
                 tree = self._first or (self._last.later() if self._last else WorkTree(self.ground.repo))
                 self._first, self._last, self._sighting = None, tree, Sighting(tree)
             return self._sighting
+
+    def look_back(self, before: Sighting) -> tuple[Sighting, list[str]]:
+        """A new look, and the files that were written since `before`."""
+        written = before.tree.start_write_check()
+        return self.look(again=True), written()
 
     def forget(self) -> None:
         """Something may have changed since the last look."""
@@ -83,3 +89,7 @@ class ScratchSite(Site):
     @property
     def content(self) -> Snapshot:
         return self._snapshot
+
+    def look_back(self, before: Sighting) -> tuple[Sighting, list[str]]:
+        """Nobody but the steps writes here."""
+        return self.look(again=True), []

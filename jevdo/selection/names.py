@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from jevdo.errors import Invalid, JevError
-from jevdo.library.action import Action
 from jevdo.library.library import Library
 from jevdo.library.params import allows, checked
 from jevdo.running.plan import Pick
@@ -19,7 +18,10 @@ def by_name(words: Sequence[str], library: Library) -> list[Pick] | None:
         elif named := _named(rest, library):
             picks.append(Pick(named[0], None, {}))
             used = named[1]
-        elif picks and (extended := _with_typed_value(picks[-1], rest[0], library)):
+        elif picks and rest[0] in library.get(picks[-1].action).projects:
+            picks.append(picks[-1]._replace(project=rest[0]))
+            used = 1
+        elif picks and (extended := _first_fit(picks[-1], rest[0], library, typed=True)):
             picks[-1], used = extended, 1
         else:
             return None
@@ -54,17 +56,17 @@ def _with_value(pick: Pick, word: str, library: Library) -> Pick | None:
     action = library.get(pick.action)
     name, equals, value = word.partition("=")
     if equals and name in action.params:
+        if pick.params.get(name, value) != value:
+            raise JevError(f"`{name}` of `{action.name}` is given two values", "give one")
         return _set(pick, name, checked(action, name, value, library.snapshot))
     if pick.project is None and word in action.projects:
         return pick._replace(project=word)
-    return _first_fit(pick, action, word, library, typed=False)
+    return _first_fit(pick, word, library, typed=False)
 
 
-def _with_typed_value(pick: Pick, word: str, library: Library) -> Pick | None:
-    return _first_fit(pick, library.get(pick.action), word, library, typed=True)
-
-
-def _first_fit(pick: Pick, action: Action, word: str, library: Library, typed: bool) -> Pick | None:
+def _first_fit(pick: Pick, word: str, library: Library, typed: bool) -> Pick | None:
+    """`typed`: among the parameters with a pattern, rather than those that list their values."""
+    action = library.get(pick.action)
     for name, param in action.params.items():
         if name not in pick.params and bool(param.pattern) == typed and allows(param, word, library.snapshot):
             return _set(pick, name, word)

@@ -45,6 +45,8 @@ class Store:
         self._connection: sqlite3.Connection | None = None
 
     def execute(self, sql: str, values: Sequence[object] = ()) -> list[Any]:
+        # SQLite takes no text that came from bytes outside UTF-8, as file names and arguments may.
+        values = [v.encode("utf-8", "backslashreplace").decode() if isinstance(v, str) else v for v in values]
         with self._lock:
             try:
                 self._connection = self._connection or self._open()
@@ -74,7 +76,7 @@ class Store:
     def get(self, space: str, key: str) -> Any:
         """The JSON value under a key, or None."""
         sql = "SELECT value FROM entries WHERE space = ? AND key = ? AND (expires IS NULL OR expires > ?)"
-        rows = self.execute(sql, (space, _printable(key), time.time()))
+        rows = self.execute(sql, (space, key, time.time()))
         return json.loads(rows[0][0]) if rows else None
 
     def values(self, space: str) -> list[Any]:
@@ -83,11 +85,11 @@ class Store:
 
     def put(self, space: str, key: str, value: object, ttl: float | None = None) -> None:
         expires = None if ttl is None else time.time() + ttl
-        self.execute("REPLACE INTO entries VALUES (?, ?, ?, ?)", (space, _printable(key), json.dumps(value), expires))
+        self.execute("REPLACE INTO entries VALUES (?, ?, ?, ?)", (space, key, json.dumps(value), expires))
 
     def drop(self, space: str, key: str | None = None) -> None:
         sql = "DELETE FROM entries WHERE space = ? AND key = coalesce(?, key)"
-        self.execute(sql, (space, None if key is None else _printable(key)))
+        self.execute(sql, (space, key))
 
     def drop_expired(self) -> None:
         self.execute("DELETE FROM entries WHERE expires < ?", (time.time(),))
@@ -117,10 +119,6 @@ class Store:
         self.trouble = str(error)
         self._warn(f"cannot use {self.path} ({error}); nothing is reused or recorded this time")
         return _connect(":memory:")
-
-
-def _printable(key: str) -> str:
-    return key.encode("utf-8", "backslashreplace").decode()
 
 
 def _connect(path: str) -> sqlite3.Connection:

@@ -148,3 +148,32 @@ def test_a_warm_run_imports_nothing_heavy(repo):
     imported = {line.split("|")[-1].strip().split(".")[0] for line in done.stderr.splitlines()}
     assert done.returncode == 0 and "click" in imported
     assert not imported & {"ruamel", "jsonschema", "httpx", "pygit2", "tree_sitter", "psutil", "rich", "lark"}
+
+
+def test_several_projects_by_name_and_never_two_values(repo):
+    repo.action("build", run="true", projects=dict.fromkeys("abc"), params={"to": {"choices": ["x", "y"]}})
+    plan = repo.jev("do", "build", "x", "a", "c", "--dry-run", "--json").json["plan"]
+    assert [(pick["project"], pick["params"]) for pick in plan] == [("a", {"to": "x"}), ("c", {"to": "x"})]
+    assert "is given two values" in repo.jev("do", "build", "a", "x", "to=y").err
+
+
+def test_a_name_that_is_not_utf8_is_only_unknown(repo):
+    assert "no Action is called" in repo.jev("log", "\udcff").err
+
+
+def test_check_names_a_file_that_is_not_read_and_a_conflict_in_the_index(repo):
+    repo.write(".jev/actions/lint.json", "{}")
+    assert "warning: .jev/actions/lint.json: not read" in repo.jev("check").out
+    blob = repo.git("hash-object", "-w", "--stdin")
+    repo.git("update-index", "--index-info", input=f"100644 {blob} 2\tboth\n100644 {blob} 3\tboth\n")
+    assert "both has a merge conflict" in repo.jev("check", "--staged").err
+
+
+def test_joiners_are_shown_in_words_and_spelled_out_in_code(repo):
+    repo.draft("a", description="می\u200cسازد 👩\u200d🔧 ma\u200dke", run="true")
+    assert "می\u200cسازد 👩\u200d🔧 ma\\u200dke" in repo.jev("list").out
+
+
+def test_the_verdict_starts_a_line_where_both_streams_meet(repo):
+    repo.action("a", run=r"printf '\033[31mred\033[0m'")
+    assert "\npassed" in repo.run("sh", "-c", f"{JEV} do a 2>&1").out

@@ -144,7 +144,9 @@ def test_no_secret_is_stored(repo):
     shape = "ghp_" + "planted4" * 4
     script = 'echo "$DEPLOY_TOKEN $TLS_KEY $password $@" | tee a.txt; seq 30000; echo "$DEPLOY_TOKEN"'
     repo.write("a.txt", "")
-    repo.action("a", effect="check", run=script, params={"password": {"pattern": ".+"}})
+    repo.write(".env", "export DB_PASSWORD='planted six'\nAPI_KEY=planted-seven # For staging.\n")
+    repo.action("load", run='. ./.env; echo "$DB_PASSWORD $API_KEY"')
+    repo.action("a", effect="check", needs=["load"], run=script, params={"password": {"pattern": ".+"}})
     repo.commit()
     ran = repo.jev("do", "a", "password=planted-five", "--json", "--", shape, env=secrets)
     assert ran.code == 1 and "planted" not in ran.out

@@ -51,12 +51,27 @@ def problems(source):
         (HEAD + "format: 2\nnew-key: 1\n", "a.yaml:2: format 2 is newer than this jev reads (1)\n  upgrade jev"),
         (HEAD, "there is nothing to run"),
         ("run: x\n", "has no `description`"),
-        ("", "the file must be a map"),
+        ("", "a.yaml:1: the file is empty"),
+        ("- a\n", "the file must be a map"),
+        (HEAD + "command: x\n", "a.yaml:2: unknown key `command`\n  did you mean `run`?"),
+        (HEAD + "run: x\ninputs:\n", "give it a value, or remove it"),
+        (HEAD + "run: [ -f x ]\n", "quote a command that starts with `[`"),
+        (HEAD + "run: x\ninputs: [':(glb)x']\n", "a.yaml:3: `inputs` :(glb)x is not a pathspec"),
+        (HEAD + "run: x\ninputs: [':!../x']\n", "is outside the repository"),
+        (HEAD + "run: x\nparams:\n  f: {files: ../*}\n", "a.yaml:4: `params.f.files` ../* is outside"),
+        (HEAD + "run:\xa0x\neffect: check\n", "no-break spaces"),
+        (HEAD + 'run: "\\udcff"\n', "a.yaml:2: this is not Unicode text"),
+        ("%YAML 1.1\n---\n" + HEAD + "run: x\nclean: yes\n", "`clean` must be true or false"),
         (b"description: caf\xe9\n", "save it as UTF-8"),
     ],
 )
 def test_a_fault_is_named_with_its_line_and_fix(source, expected):
     assert expected in problems(source)
+
+
+def test_escapes_and_block_scalars_as_programs_write_them():
+    action = parse_action("a", "a.yaml", f"{HEAD}run: {json.dumps('echo 🚀')}\ntimeout: |\n  10m\n".encode())
+    assert (action.run, action.timeout) == (("echo 🚀",), 600)
 
 
 def test_every_fault_of_a_file_is_reported_at_once():

@@ -259,3 +259,39 @@ def test_choosing_a_stale_action_on_a_terminal_opens_its_review(project):
     terminal.expect_exact("checked")
     terminal.read()
     assert terminal.wait() == 0
+
+
+@pytest.mark.parametrize(
+    ("run", "param"),
+    [
+        ('"$which"', {"choices": ["scripts/a.sh", "scripts/b.sh"]}),
+        ('sh "scripts/$which.sh"', {"choices": ["a", "b"]}),
+        ('sh "$which"', {"files": "scripts/[ab].sh"}),
+        ('make "$which"', {"choices": ["a", "b"]}),
+    ],
+)
+def test_exactly_what_a_parameter_can_name_counts(repo, run, param):
+    for name in "abc":
+        repo.write(f"scripts/{name}.sh", "echo one\n", executable=True)
+    repo.write("Makefile", "".join(f"{name}:\n\tscripts/{name}.sh\n" for name in "abc").encode())
+    repo.action("test", run=run, params={"which": param})
+    repo.write("scripts/c.sh", "exit 1\n")
+    assert status(repo) == "active"
+    repo.write("scripts/b.sh", "exit 1\n")
+    assert status(repo) == "stale"
+
+
+def test_files_that_a_parameter_only_hands_to_a_tool_are_inputs(repo):
+    repo.write("scripts/a.sh", "echo one\n")
+    repo.action("test", run='shellcheck "$which"', params={"which": {"files": "*.sh"}})
+    repo.write("scripts/a.sh", "exit 1\n")
+    repo.write("scripts/new.sh", "")
+    assert status(repo) == "active"
+
+
+def test_a_missing_script_is_reported_before_its_needs_run(repo):
+    repo.action("lint", effect="check", run="touch ran")
+    repo.draft("release", needs=["lint"], run="scripts/release.sh")
+    ran = repo.jev("do", "release")
+    assert ran.code == 2 and "release.yaml:6: scripts/release.sh is not in" in ran.err
+    assert not (repo.path / "ran").exists()

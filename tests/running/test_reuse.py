@@ -88,7 +88,7 @@ def test_the_command_and_the_scripts_it_calls(repo):
     proven(repo, inputs=["src"], run="./t.sh")
     repo.write("t.sh", ": more\n")
     repo.approve("test")
-    assert "the Action changed" in gate(repo)
+    assert "the Action and a script changed" in gate(repo)
 
 
 def test_parameters(repo):
@@ -265,3 +265,71 @@ def test_pythonpath_and_a_sparse_checkout_keep_a_pass_from_counting_for_the_comm
     assert "linked/src" in counts_for_commit(repo, env={"PYTHONPATH": f"{tmp_path}/linked/src"})
     repo.git("sparse-checkout", "set", ".jev")
     assert "sparse" in counts_for_commit(repo)
+
+
+def test_a_file_that_git_put_back_while_it_ran(repo):
+    proven(repo, run="if test -e ../edit; then echo 2 > src/a.py; git checkout -q -- src; fi")
+    repo.write("src/b.py", "")
+    repo.write("../edit", "")
+    run(repo, "test")
+    assert "its inputs changed while it ran" in gate(repo)
+
+
+def test_an_excluded_pattern_reaches_the_top_directory(repo):
+    proven(repo, inputs=["!**/*.md"])
+    repo.write("README.md", "")
+    assert gate(repo).startswith("reused")
+
+
+def test_the_mode_of_a_script_outside_the_inputs(repo):
+    script = repo.write("t.sh", "true\n", executable=True)
+    proven(repo, inputs=["src"], run="./t.sh")
+    script.chmod(0o644)
+    assert "a script changed" in gate(repo)
+
+
+def test_an_ignored_program(repo):
+    repo.write("local-tool", "true\n", executable=True)
+    proven(repo, run="./local-tool")
+    repo.write("local-tool", "false\n")
+    assert "the tool ./local-tool changed" in gate(repo)
+
+
+def test_a_pass_that_rests_on_an_ignored_source_file_stays_with_it(repo, tmp_path):
+    repo.write("src/local_settings.py", "1")
+    proven(repo)
+    repo.git("worktree", "add", "-q", tmp_path / "linked")
+    assert "src/local_settings.py" in gate(Checkout(tmp_path / "linked", repo.env))
+    repo.write("src/b.py", "")
+    run(repo, "test")
+    repo.write("src/local_settings.py", "22")
+    assert "src/local_settings.py" in gate(repo)
+
+
+@pytest.mark.parametrize(
+    ("check", "step"),
+    [
+        ("! git grep BAD -- src", "add"),
+        ("! git -C src ls-files | grep new", "add"),
+        ("! git diff --cached | grep BAD", "add"),
+        ("git diff --quiet HEAD -- src/a.py || ! grep BAD src/new.py", "edit"),
+    ],
+)
+def test_what_git_tracks_and_stages_if_it_asks_git(repo, check, step):
+    proven(repo, run=check)
+    repo.write("src/new.py", "BAD")
+    if step == "edit":
+        repo.write("src/a.py", "2")
+        repo.commit()
+    assert run(repo, "test")[0].outcome == "passed"
+    repo.git(*(["add", "src"] if step == "add" else ["reset", "-q", "--soft", "HEAD~"]))
+    assert run(repo, "gate")[0].outcome == "failed"
+
+
+@pytest.mark.parametrize("check", ["git grep -q . src", "cd $(git rev-parse --show-toplevel)"])
+def test_a_pass_on_an_edit_counts_for_its_commit_though_it_runs_git(repo, check):
+    proven(repo, run=check, hooks=["pre-push"])
+    repo.write("src/a.py", "2")
+    run(repo, "test")
+    repo.commit()
+    assert repo.jev("verify", "--json").json["receipts"][0]["reused"]

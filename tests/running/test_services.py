@@ -65,8 +65,9 @@ def test_a_step_waits_for_the_service_and_its_pass_is_not_filed_under_newer_cont
     assert "had been started on other content" in served.jev("do", "gate", "--explain").err
 
 
-def test_one_that_dies_before_it_is_ready_fails_at_once_with_its_log(served):
-    served.action("web", service=True, run="echo no database; exit 3", accept=[{"port": served.port}], timeout="10m")
+@pytest.mark.parametrize("script", ["echo no database; exit 3", "sleep 300 & printf 'no database'; exit 3"])
+def test_one_that_dies_before_it_is_ready_fails_at_once_with_its_log(served, script):
+    served.action("web", service=True, run=script, accept=[{"port": served.port}], timeout="10m")
     ran = served.jev("do", "web")
     assert ran.code == 1 and "no database" in ran.out and "ended before it was ready: exit code 3" in ran.err
 

@@ -45,6 +45,17 @@ def test_a_timeout_ends_every_descendant(repo):
     assert not any(map(alive, pids(repo)))
 
 
+def test_a_timeout_also_ends_what_earlier_scripts_left_behind_but_not_a_service(repo):
+    background = "sleep 300 & echo $! >> ../pids"
+    repo.action("web", service=True, run="echo $$ > ../service; echo up; sleep 300", accept=[{"output": "up"}])
+    repo.action("prepare", run=background)
+    repo.action("a", needs=["web", "prepare"], run=[background, "sleep 300"], timeout=2)
+    assert repo.jev("do", "a").code == 5
+    survived = alive(int(repo.read("../service")))
+    repo.jev("stop")
+    assert survived and not any(map(alive, pids(repo, 2)))
+
+
 def test_a_step_that_ignores_the_request_to_stop_is_killed(repo):
     repo.action("a", run="trap '' TERM; echo $$ > ../pids; while true; do sleep 1; done", timeout="0.5s")
     assert repo.jev("do", "a").code == 5
