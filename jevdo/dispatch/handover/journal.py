@@ -36,9 +36,10 @@ class Journal:
         self.receipts: list[Receipt] = []
         self._latest: dict[tuple[str, ...], Entry] = {}
         self._failed_under: dict[tuple[str, ...], object] = {}
-        # Positions in `receipts`.
         self._turn = range(0)
+        """The positions in `receipts` of the agent's last turn."""
         self._mended = self._shipped = self._changed = 0
+        """How many receipts there were after the last fix, irreversible step, and change of jev's own."""
 
     def add_run(self, library: Library, result: Result) -> None:
         steps = {self._key(step): step for step in result.plan.steps}
@@ -49,6 +50,7 @@ class Journal:
                 self._failed_under[self._key(step)] = self._circumstances(library, step)
             elif step and not step.action.is_check and step.action.run and not step.action.service:
                 self._changed = len(self.receipts)
+                self._failed_under.clear()
                 if step.action.effect == "irreversible" and receipt.outcome == PASSED:
                     self._shipped = len(self.receipts)
 
