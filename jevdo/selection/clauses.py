@@ -14,7 +14,7 @@ _JOINTS = (BREAKS - {"or"}) | {"after", "before", "beforehand", "without", "beca
 class Clause(NamedTuple):
     text: str
     words: list[Word]
-    mood: Mood  # a `doubt` has the words of a command and a question mark
+    mood: Mood  # a `doubt` has the words of a command, and a question mark or a condition
     joint: str  # the role of the word that joins it to the clause written before it
 
     def has(self, role: str) -> bool:
@@ -74,7 +74,7 @@ def _joins(sentence: list[Word], at: int) -> bool:
     if text == "再":
         return not all(word.is_vague for word in content(rest))
     if text == "完":
-        return not rest or bool(rest[0].role) or rest[0].is_operation
+        return bool(content(rest)) and (bool(rest[0].role) or rest[0].is_operation)
     return not (rest and rest[0].text == "的")
 
 
@@ -104,11 +104,15 @@ def _is_question(words: list[Word]) -> bool:
     if opening and opening.role == "modal" and opening is not words[0]:  # "we should deploy"
         return False
     inverted = words[0].role in ("is", "modal") or (words[0].text.endswith("n't") and words[0].text != "don't")
-    return inverted or (opening is not None and opening.role == "wh") or any(word.role == "asks" for word in words)
+    checks = any(word.is_mild for word in content(words)[:1])
+    asks = any(word.role == "asks" or (word.role == "whether" and not checks) for word in words)
+    return inverted or asks or (opening is not None and opening.role == "wh")
 
 
 def _mood(joint: str, words: list[Word]) -> Mood:
     roles = [word.role for word in words]
+    if "if" in roles:
+        return "doubt"
     if "not" in roles or "without" in roles:
         return "prohibition"
     meant = content(words)
@@ -118,8 +122,17 @@ def _mood(joint: str, words: list[Word]) -> Mood:
         return "command"
     past = meant[0].text.endswith("ed") and meant[0].text != meant[0].root and "the" not in roles[: roles.index("")]
     states = "is" in roles and not (meant[0].is_mild and roles.index("is") > roles.index("") + 1 and roles[0] != "the")
-    past = past or (len(words) == 2 and words[1].text == "了")
-    return "remark" if past or states else "command"
+    return "remark" if past or states or _is_report(joint, words) else "command"
+
+
+def _is_report(joint: str, words: list[Word]) -> bool:
+    """News without a verb "to be": "the tests pass", "build broken", "deploying to staging", 部署到线上了."""
+    first, last = content(words)[0], content(words)[-1]
+    if words[-1].text.endswith("了") and not any(word.text in ("把", "将") or word.role == "polite" for word in words):
+        return True
+    if not {"pass", "problem"}.isdisjoint((*last.senses, *last.loose)) and first is not last:
+        return not (first.is_mild or first.is_vague or "operations" in first.kinds or words[1].role)
+    return joint == "stop" and first is words[0] and first.text.endswith("ing") and first.text != first.root
 
 
 def _in_order(clauses: list[Clause]) -> list[Clause]:

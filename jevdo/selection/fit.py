@@ -9,8 +9,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from jevdo.selection.catalogue import Catalogue
+from jevdo.selection.caution import Restatement
 from jevdo.selection.identity import Said
-from jevdo.selection.phrasing import chinese_verb, destination
+from jevdo.selection.phrasing import chinese_verb, destination, is_one_of_many, opens_with_verb, origin
 from jevdo.selection.profiles import COMMAND, IMPLIED, Profile
 from jevdo.selection.values import Binding, bind
 from jevdo.selection.words import LOOSE, SYNONYM, Word, content, is_han, word
@@ -19,6 +20,7 @@ _VALUE_SCORE = 3.0
 _IMPLIED_WEIGHTS = (IMPLIED * SYNONYM, IMPLIED * LOOSE)
 _TOOL_VERBS = {"install", "uninstall", "update", "downgrade", "delete"}
 _EDITING_VERBS = {"clean", "rollback", "reset", "restore", "fix", "migrate", "sync", "push", "upload"}
+_REMOVING = {"delete", "clean", "destroy", "reset", "cancel", "uninstall"}
 _RUNNABLE = {"service", "app", "site", "environment"}
 
 
@@ -46,6 +48,11 @@ class Reading:
         found = [fit for name in sorted(self._candidates()) if (fit := self._fit(self._catalogue[name]))]
         return sorted(found, key=lambda fit: (fit.unsaid, -fit.score))
 
+    def restates(self, profile: Profile, binding: Binding) -> bool:
+        words = [part for part in self.words if part not in binding.used]
+        verb = self.verb or next((part for part in content(words)[-1:] if part.is_operation), None)
+        return Restatement(words, verb, profile).is_faithful()
+
     def _candidates(self) -> set[str]:
         typed = " ".join(self._given.values()).lower()
         required = [part for part in self.meant if part not in self.optional and part.text not in typed]
@@ -66,9 +73,11 @@ class Reading:
             return None
         stated = [part for part in hits if self.known[part][profile.name] not in _IMPLIED_WEIGHTS]
         said = Said(hits, stated, loose_ends, bool(binding.used))
-        if self.verb in hits and not _does(self.verb, profile):
+        if (self.verb in hits and not _does(self.verb, profile)) or self._asks_for_one(profile):
             return None
-        if not said.identifies(profile) or self._goes_elsewhere(profile, binding) or self._is_about_the_tool(profile):
+        if not (said.identifies(profile) or (profile.effect == "irreversible" and self.restates(profile, binding))):
+            return None
+        if self._goes_elsewhere(profile, binding) or self._is_about_the_tool(profile):
             return None
         score = sum(self.known[part][profile.name] for part in hits) + _VALUE_SCORE * len(binding.values)
         return Fit(profile, binding, said.unsaid(profile) + len(binding.missing), score)
@@ -85,8 +94,20 @@ class Reading:
 
     def _goes_elsewhere(self, profile: Profile, binding: Binding) -> bool:
         """Copying staging to production has the same words as copying production to staging."""
-        wanted = destination([part for part in self.words if part not in binding.used])
-        return bool(wanted and profile.destination and wanted != profile.destination)
+        free = [part for part in self.words if part not in binding.used and not part.is_vague]
+
+        def is_there(part: Word) -> bool:
+            return any(part.likeness(word(text)) for text in profile.destination)
+
+        return bool(profile.destination) and (
+            any(map(is_there, origin(free))) or not all(map(is_there, destination(free)))
+        )
+
+    def _asks_for_one(self, profile: Profile) -> bool:
+        """To "create a topic" is not to create the topics."""
+        described = [word(text) for text in (*profile.names[0], *profile.summary)]
+        is_indefinite = self.verb is not None and any(part.text in ("a", "an") for part in self.words)
+        return is_indefinite and is_one_of_many(self.meant[-1], described)
 
 
 def _does(verb: Word, profile: Profile) -> bool:
@@ -115,8 +136,10 @@ def _verb(words: list[Word]) -> Word | None:
     meant = content(words)
     if any(is_han(part.text) for part in words):
         return chinese_verb(words)
-    if not meant or not meant[0].is_operation:
+    if not meant:
         return None
+    if not meant[0].is_operation:
+        return meant[0] if opens_with_verb(words[words.index(meant[0]) :]) else None
     first, last = meant[0], meant[-1]
     compound = len(meant) == 2 and last.start <= first.end + 1 and not first.is_mild and not last.text.endswith("s")
     if compound and "activities" in last.kinds:
@@ -143,8 +166,8 @@ def _pointed(words: list[Word], verb: Word | None) -> Iterator[Word]:
     if len(meant) < 2:
         return
     senses, last = verb.senses if verb else frozenset(), meant[-1]
-    if meant[0].text == "new":
-        yield meant[0]
+    if meant[0].text == "new" or senses & _REMOVING:  # "delete the latest checkpoint"
+        yield from (part for part in meant if "new" in part.senses)
     if last.text == "fresh" or (last.root in ("script", "脚本") and "run" not in meant[0].senses):
         yield last
     if senses & _TOOL_VERBS and "vague things" in last.kinds:  # "delete the project"

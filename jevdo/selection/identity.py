@@ -4,13 +4,11 @@ from collections.abc import Iterable
 from functools import cache
 
 from jevdo.selection.profiles import Profile
-from jevdo.selection.words import LOOSE, SAME, SYNONYM, Word, is_character, meaning, word
+from jevdo.selection.words import LOOSE, SYNONYM, Word, is_character, meaning, word
 
 _CHECKING = {"test", "lint", "typecheck", "audit", "bench", "format"}
 _REPORTING = {"show", "list", "diff", "measure"}
 _LANGUAGES = {"rust", "java", "ruby", "php", "elixir", "go", "typescript"}
-_SHIPPING = {"deploy", "release", "publish", "rollback"}
-"""Operations that are asked for without an object: "cut a release", 上线."""
 _ASSUMED = {"development", "local"}
 
 
@@ -22,7 +20,6 @@ class Said:
         self._words = words
         self._with_implied = [*words, *(part for said in words for part in _implications(said))]
         self._spare = {sense for part in spare if "vague things" in part.kinds for sense in part.senses}
-        self._has_values = has_values
         self._particular = has_values or any(not part.is_operation and not part.is_vague for part in stated)
         self._has_operation = any(part.is_operation and not part.is_mild for part in words)
         self._stated = sum(not part.is_vague and not part.is_mild and not is_character(part) for part in stated)
@@ -30,8 +27,6 @@ class Said:
         self._least = LOOSE if self._particular or self._stated > 1 else SYNONYM
 
     def identifies(self, profile: Profile) -> bool:
-        if profile.effect == "irreversible":
-            return self._leaves_no_doubt(profile)
         names = [_essential(_words(name)) for name in (*profile.names, profile.summary)]
         if any(name and all(map(self._has, name)) for name in names):
             return True
@@ -45,9 +40,8 @@ class Said:
 
         return min(sum(map(cost, _words(name))) for name in profile.names)
 
-    def _has(self, wanted: Word, least: float | None = None) -> bool:
-        least = least or self._least
-        return any(part.likeness(form) >= least for form in _forms(wanted) for part in self._with_implied)
+    def _has(self, wanted: Word) -> bool:
+        return any(part.likeness(form) >= self._least for form in _forms(wanted) for part in self._with_implied)
 
     def _asks_for(self, operation: Word) -> bool:
         return self._has(operation) or (operation.is_mild and not self._has_operation)
@@ -67,78 +61,31 @@ class Said:
         """What the operation is done to is named, or there is nothing else that it could be done to."""
         nouns = [part for part in name if not (part.is_operation or part.is_vague or _is_assumed(part))]
         unsaid = [part for part in nouns if not self._has(part)]
-        operations = [part for part in (*name, *_words(profile.verbs)) if part.is_operation and self._has(part)]
-        senses = {sense for part in operations for sense in part.senses}
+        done = [part for part in (*name, *_words(profile.verbs)) if part.is_operation and self._has(part)]
+        senses = {sense for part in done for sense in part.senses}
+        if not unsaid and nouns:
+            return True
         if any("places" in part.kinds for part in unsaid) and "build" not in senses:
             return False
-        if profile.subject and self._has(word(profile.subject)):
-            return bool(operations or profile.verbs or not unsaid)
-        if not operations:
-            return bool(nouns) and not unsaid
-        elsewhere = self._spare & {"service", "site"} and any(part.senses for part in unsaid)
-        if len(unsaid) < len(nouns) or (senses & _CHECKING and not elsewhere):
+        has_subject = bool(profile.subject) and self._has(word(profile.subject))
+        if not done:
+            return has_subject and bool(profile.verbs)
+        if has_subject or len(unsaid) < len(nouns):
             return True
-        if "delete" in senses and not self._particular and self._stated < 2:
+        if "delete" in senses and not self._particular:
             return False
-        if profile.subject:
-            return not unsaid and (self._particular or len(self._words) > 1)
-        general = bool(profile.summary) and not any(part.senses for part in unsaid)
-        definite = self._has_operation or len(self._words) > 1
-        return not unsaid or (definite and (general or self._particular))
-
-    def _leaves_no_doubt(self, profile: Profile) -> bool:
-        """An irreversible Action is named, or described by its verb and its subject, in words that mean just that."""
-        names = [_essential(_words(name), keep="vague words") for name in profile.names]
-        verbs = [verb for verb in _words(profile.verbs) if "operations" in verb.kinds] or _words(profile.verbs)[-1:]
-        own = [part for part in names[0] if part.is_operation]
-        subject = bool(profile.subject) and self._has(word(profile.subject), SYNONYM)
-        if self._stops_short(profile, own, verbs[-1:]):
-            return False
-        if self._spare and profile.subject and not (subject or self._particular):
-            return False
-        operations = [*own, *verbs[-1:]]
-        asked = any(self._has(part, _closeness(part)) for part in operations)
-        if any(name and all(self._has(part, SAME) for part in name) for name in names):
-            everyday = any(part.is_mild for part in own) and not self._particular
-            return not everyday and (asked or not verbs or not any(part.senses for part in names[0]))
-        if any(name and all(map(self._has, name)) for name in (*names, _essential(_words(profile.summary)))):
-            literal = any(self._has(part, SAME) for part in operations)
-            meant = [part for part in operations if self._has(part, SYNONYM)]
-            exact = literal or any(len(self._words) > 1 or _SHIPPING.intersection(part.senses) for part in meant)
-            whole = subject or not profile.subject or self._has_values or literal or len(self._words) == 1
-            return asked and whole and (self._particular or exact)
-        return self._describes(profile, names[0], verbs, subject)
-
-    def _stops_short(self, profile: Profile, own: list[Word], last: list[Word]) -> bool:
-        """To "build the release" is not to ask for "Build and publish the release"."""
-        steps = [verb for verb in _words(profile.verbs) if all(verb.likeness(one) < SYNONYM for one in (*own, *last))]
-        early = any(step.likeness(part) >= SYNONYM for step in steps for part in self._words)
-        return early and not all(self._has(verb, SYNONYM) for verb in last)
-
-    def _describes(self, profile: Profile, name: list[Word], verbs: list[Word], subject: bool) -> bool:
-        narrowing = [part for part in name if "operations" not in part.kinds and not self._has(part)]
-        if self._stated > 2:
-            narrowing = [part for part in narrowing if part.kinds & {"places", "activities"}]
-        if not profile.subject:
-            # "Publish the package" will do; "push the code" is what people say of git.
-            plain = self._particular or not any("push" in verb.senses for verb in verbs)
-            arrives = not profile.destination or self._has(meaning(profile.destination))
-            subject = len(self._words) > 1 and not self._spare and plain and arrives
-        return bool(verbs) and subject and not narrowing and all(self._has(verb, SYNONYM) for verb in verbs)
+        if senses & _CHECKING and not self._spare & {"service", "site"}:
+            return True
+        return not profile.subject and (self._particular or not unsaid)
 
 
 def _words(texts: Iterable[str]) -> list[Word]:
     return [word(text) for text in texts]
 
 
-def _essential(name: list[Word], keep: str = "") -> list[Word]:
-    """A name without its vague words, but for those of one kind."""
-    return [part for part in name if not part.is_vague or part.is_operation or keep in part.kinds] or name
-
-
-def _closeness(operation: Word) -> float:
-    """People call shipping many things. But `pulumi up` is no way to start a server, nor `destroy` to stop one."""
-    return SAME if operation.is_mild else LOOSE if operation.senses & {"deploy", "publish", "release"} else SYNONYM
+def _essential(name: list[Word]) -> list[Word]:
+    """A name without its vague words."""
+    return [part for part in name if not part.is_vague or part.is_operation] or name
 
 
 def _is_assumed(part: Word) -> bool:

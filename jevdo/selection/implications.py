@@ -71,7 +71,7 @@ def _starts_the_app(action: Action, verbs: list[Word]) -> bool:
 def _harmless_assumptions(action: Action, senses: set[str], starts: bool) -> set[str]:
     assumed = set()
     if action.is_check:
-        assumed |= {"check", "pass"} | (set() if senses & {"test", "lint", "typecheck"} else {"show"})
+        assumed |= {"check", "pass"} | (set() if senses & {"check", "test", "lint", "typecheck"} else {"show"})
     elif not any(meaning(sense).is_operation for sense in senses):
         assumed.add("create" if senses & _GENERATED else "start")
     if action.is_check or senses & {"lint", "fix"}:

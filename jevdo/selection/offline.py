@@ -112,7 +112,7 @@ class Offline:
         """What "it" stands for: the last thing that was acted on, or remarked on."""
         for clause in reversed(self._asked[:at]):
             if found := _objects(clause):
-                return [part for part in found if not part.is_vague]
+                return [part for part in found if "vague words" not in part.kinds]
         subjects = (takewhile(lambda part: part.role not in ("is", "tells"), remark.words) for remark in self._scene)
         return [part for subject in subjects for part in subject if not part.role and not part.is_vague]
 
@@ -125,13 +125,14 @@ class Offline:
 
     def _decide(self, text: str, readings: Sequence[list[Word]]) -> Part:
         words = readings[-1] + [part for remark in self._scene for part in remark.words]
-        fits = next(filter(None, (Reading(one, self._catalogue, self._given).fits() for one in readings)), [])
-        if doubt := self._doubt(text, fits):
+        ways = [Reading(one, self._catalogue, self._given) for one in readings]
+        fits = next(filter(None, (way.fits() for way in ways)), [])
+        if doubt := self._doubt(text, fits, ways[0]):
             return uncovered(text, words, doubt, self._catalogue, [fit.profile.name for fit in fits])
         pick = as_pick(fits[0].profile, fits[0].binding.values, self._given)
         return Part(text, (pick,), suggestions=tuple(related(words, self._catalogue)[:SUGGESTIONS]))
 
-    def _doubt(self, text: str, fits: list[Fit]) -> str | None:
+    def _doubt(self, text: str, fits: list[Fit], fullest: Reading) -> str | None:
         if not fits:
             return f'no Action covers "{text}"'
         best, *others = fits
@@ -140,9 +141,13 @@ class Offline:
         for other in others[:1]:
             if other.unsaid == best.unsaid and best.score - other.score < margin:
                 return f'"{text}" could mean `{name}` or `{other.profile.name}`'
-        if effect == "irreversible" and self._scene:
-            return f"`{name}` is irreversible, and the request says more than it accounts for"
+        if effect == "irreversible" and not (self._is_literal(text) and fullest.restates(best.profile, best.binding)):
+            return f'`{name}` is irreversible, and "{text}" may not be quite what it does; if it is, ask by name'
         return wanting(name, best.binding.missing[0]) if best.binding.missing else None
+
+    def _is_literal(self, text: str) -> bool:
+        """No spelling was repaired and no remark was passed over."""
+        return read(text) == read(text, self._respell) and all(clause.mood != "remark" for clause in self._clauses)
 
 
 def _is_aside(clause: Clause, clauses: list[Clause]) -> bool:

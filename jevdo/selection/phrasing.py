@@ -1,15 +1,30 @@
 """The parts of a description or a clause: its verbs, what they act on, and where to."""
 
-from collections.abc import Iterator
-from itertools import groupby, islice, pairwise, takewhile
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby, islice, takewhile
 
-from jevdo.selection.words import BREAKS, Word, is_han, meaning, word
+from jevdo.selection.words import BREAKS, SYNONYM, Word, content, is_han, meaning, read, word
+
+QUOTED = re.compile(r"`([^`]*)`")
 
 
-def destination(words: list[Word]) -> str:
-    """The meaning of the place that follows "to", if one does."""
-    kept = [part for part in words if part.role != "the"]
-    return next((min(to.senses) for mark, to in pairwise(kept) if mark.role == "to" and "places" in to.kinds), "")
+def unquoted(description: str) -> list[Word]:
+    return read(QUOTED.sub(" ", description))
+
+
+def destination(words: Sequence[Word]) -> list[Word]:
+    """The words that follow "to"."""
+    return _phrase_after([at for at, part in enumerate(words) if part.role == "to"], words)
+
+
+def origin(words: Sequence[Word]) -> list[Word]:
+    return _phrase_after([at for at, part in enumerate(words) if part.text in ("from", "从")], words)
+
+
+def _phrase_after(marks: list[int], words: Sequence[Word]) -> list[Word]:
+    rest = words[marks[-1] + 1 :] if marks else ()
+    return content(list(takewhile(lambda part: part.role in ("", "the", "filler"), rest)))
 
 
 def chinese_verb(clause: list[Word]) -> Word | None:
@@ -39,9 +54,24 @@ def lead_verbs(prose: list[Word]) -> Iterator[Word]:
             yield from filter(None, [chinese_verb(clause)])
         elif clause[0].root == "report":
             yield word("show")
+        elif opens_with_verb(clause):
+            yield clause[0]
         else:
             opening = takewhile(lambda part: part.role not in ("in", "to"), clause)
             yield from islice((part for part in opening if part.is_operation), 1)
+
+
+def opens_with_verb(clause: Sequence[Word]) -> bool:
+    """Whatever stands before "the" or "all" is a verb, known or not: "Undo the migration" is no way to migrate."""
+    is_word = len(clause) > 1 and not clause[0].role and not clause[0].is_vague
+    return is_word and (clause[1].role == "the" or "all" in clause[1].senses)
+
+
+def is_one_of_many(said: Word, described: Sequence[Word]) -> bool:
+    """A singular for what an Action has only in the plural."""
+    alike = [part for part in described if part.likeness(said) >= SYNONYM]
+    plurals = [part for part in alike if part.text.endswith("s") and part.text != part.root]
+    return bool(alike) and alike == plurals and not is_han(said.text) and not said.text.endswith("s")
 
 
 def subject_of(prose: list[Word], verbs: list[Word]) -> str:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from jevdo.library.action import Action
 from jevdo.selection.implications import command_verbs, implied_meanings, implied_names
-from jevdo.selection.phrasing import affirmed, destination, lead_verbs, subject_of, without_helpers
+from jevdo.selection.phrasing import QUOTED, affirmed, destination, lead_verbs, subject_of, unquoted, without_helpers
 from jevdo.selection.words import Word, content, meaning, read, tokens, word
 
 NAME, DESCRIPTION, IMPLIED, COMMAND = 4.0, 2.0, 1.5, 1.0
@@ -14,7 +14,6 @@ PROJECT = ""
 
 _PLACES_AS_VALUES = {"test": ["qa"], "testing": ["qa"], "live": ["production"], "pre": ["staging"]}
 _LONGEST_COMMAND = 600
-_QUOTED = re.compile(r"`([^`]*)`")
 _LEFT_OUT = re.compile(r"""--(?:no|skip|without)-(?!emit)\S+|(?:--exclude|--ignore|--skip|\s-x)[ =]\S+|\bnot \w+""")
 
 
@@ -46,8 +45,8 @@ class Profile(NamedTuple):
     """The operations that its description leads with."""
     subject: str
     """What the first of them is done to."""
-    destination: str
-    """The place after "to" in its description."""
+    destination: list[str]
+    """The words after "to" in its description."""
     does: list[str]
     """Every word that may stand as a request's verb."""
     programs: list[str]
@@ -55,9 +54,9 @@ class Profile(NamedTuple):
 
 def describe(action: Action) -> tuple[Profile, dict[str, float]]:
     """An Action's profile, and the weight of each key that it is found under."""
-    unquoted = read(_QUOTED.sub(" ", action.description))
-    prose = affirmed(unquoted)
-    quoted = _LEFT_OUT.sub(" ", " ".join(_QUOTED.findall(action.description)))
+    written = unquoted(action.description)
+    prose = affirmed(written)
+    quoted = _LEFT_OUT.sub(" ", " ".join(QUOTED.findall(action.description)))
     script = _LEFT_OUT.sub(" ", "\n".join([quoted, *action.run])[:_LONGEST_COMMAND])
     command = [part for part in content(read(script)) if "script" not in part.senses]
     terse = all(part.is_vague for part in content(prose))
@@ -67,11 +66,12 @@ def describe(action: Action) -> tuple[Profile, dict[str, float]]:
     named = [part for name in names for part in name]
     implied = implied_meanings(action, [*named, *content(prose), *command], verbs, script)
     # A phrase hides its words, which a request may use one by one.
-    spelled_out = content(tokens(f"{action.name} {action.description}")) if prose == unquoted else []
+    spelled_out = content(tokens(f"{action.name} {action.description}")) if prose == written else []
     fields = (COMMAND, [*command, *spelled_out]), (IMPLIED, implied), (DESCRIPTION, content(prose)), (NAME, named)
     weights = {key: weight for weight, words in fields for part in words for key in part.offers()}
 
-    does = [*named, *verbs]
+    opening = [*verbs, *(part for part in (*content(prose)[:1], *names[0][:1]) if not part.senses)]
+    does = [*named, *opening]
     if action.effect != "irreversible":
         incidental = {"build", "create"} if action.is_check else {"check"}
         does += [part for part in implied if not part.senses & incidental]
@@ -85,8 +85,8 @@ def describe(action: Action) -> tuple[Profile, dict[str, float]]:
         summary=[] if terse else _texts(content(prose)),
         verbs=_texts(verbs),
         subject="" if terse else subject_of(prose, verbs),
-        destination=destination(prose),
-        does=sorted({part.text for part in does if part.is_operation or part.loose}),
+        destination=_texts(destination(prose)),
+        does=sorted({part.text for part in does if part.is_operation or part.loose or part in opening}),
         programs=[part.text for line in (quoted, *action.run) for part in tokens(line[:40])[:1]],
     )
     return profile, weights

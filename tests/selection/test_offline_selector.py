@@ -95,6 +95,22 @@ def test_a_request_that_an_action_covers_is_planned(request_, plan):
         "fix the failing test",
         "写几个单元测试",
         "please",
+        "the tests pass now",
+        "tests green",
+        "测试通过了",
+        "测试跑完了",
+        "有没有构建",
+        "if the tests are green, build",
+        "build unless the tests fail",
+        "can we deploy to production",
+        "deploying to staging",
+        "production deployment",
+        "the release",
+        "want me to release",
+        "deploy from staging",
+        "depoly to staging",
+        "publish and build the docs",
+        "build the site and publish it",
         "?!",
     ],
 )
@@ -135,6 +151,61 @@ def test_a_verb_is_not_taken_from_a_noun_or_a_tool():
         }
     )
     assert [select(text, library, {}).picks for text in ("备份数据库", "install poetry", "run migrations")] == [()] * 3
+
+
+DRASTIC = catalogue_of(
+    {
+        name: {"description": description, "effect": "irreversible"}
+        for name, description in {
+            "clean-checkpoints": "Delete all saved checkpoints",
+            "restart": "Run `kubectl rollout restart deploy/app`",
+            "sync-media": "Run `rsync -a --delete media/ web1:/srv/media`",
+            "ota": "Push a firmware image to every device in the fleet",
+            "flash": "Write the firmware to the attached board",
+            "migrate-down": "Revert the most recent migration",
+            "rotate-keys": "Rotate the access keys of service accounts",
+            "clean-images": "删除未使用的镜像",
+            "sync-db": "把测试库同步到预发库",
+        }.items()
+    }
+)
+
+
+@pytest.mark.parametrize(
+    ("asked", "name", "near_misses"),
+    [
+        (
+            "remove all the saved checkpoints",
+            "clean-checkpoints",
+            ["delete the latest checkpoint", "delete the saved checkpoint", "delete my saved checkpoints", "delete it"],
+        ),
+        ("please restart", "restart", ["restart the cluster", "restart kubectl", "restart it for us"]),
+        ("sync the media", "sync-media", ["delete media", "sync media from web1"]),
+        ("run the ota", "ota", ["push the docker image", "push the image", "push the firmware image to a device"]),
+        ("flash the firmware", "flash", ["write the firmware"]),
+        ("revert the most recent migration", "migrate-down", ["revert the migrations", "run the migrations"]),
+        ("rotate the keys", "rotate-keys", ["rotate the key", "rotate my keys", "rotate all keys", "rotate accounts"]),
+        ("删除未使用的镜像", "clean-images", ["删除镜像", "删除一个未使用的镜像", "是否删除未使用的镜像"]),
+        ("把测试库同步到预发库", "sync-db", ["把预发库同步到测试库"]),
+    ],
+)
+def test_an_irreversible_action_is_asked_for_in_its_own_terms_or_not_at_all(asked, name, near_misses):
+    assert said(select(asked, DRASTIC, {}).picks) == name
+    assert [text for text in near_misses if select(text, DRASTIC, {}).picks] == []
+
+
+def test_a_word_of_the_description_is_not_mistaken_for_its_verb_or_its_scope():
+    library = catalogue_of(
+        {
+            "db-rollback": {"description": "Undo the most recent migration"},
+            "topics": {"description": "Create the topics"},
+            "clean": {"description": "Delete all checkpoints"},
+            "pull": {"description": "Import the production database into the local site"},
+        }
+    )
+    near_misses = ("run pending migrations", "create a topic", "delete the latest checkpoint")
+    for text in (*near_misses, "import the local database into the production site"):
+        assert select(text, library, {}).picks == (), text
 
 
 def test_a_fix_is_about_what_came_before_it():
