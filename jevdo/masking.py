@@ -8,6 +8,7 @@ from typing import Any
 MASK = "***"
 MIN_SECRET_LENGTH = 6
 
+_QUOTED_WORDS = 3
 _SECRET_WORDS = ("SECRET", "TOKEN", "PASSWORD", "PASSWD", "PASSPHRASE", "CREDENTIAL", "APIKEY")
 _SECRET_PARTS = {"KEY", "KEYS", "PASS", "PAT", "AUTH", "COOKIE", "DSN", "WEBHOOK"}
 _NOT_SECRET_ENDINGS = ("_FILE", "_PATH", "_DIR", "_SOCK", "_PARALLELISM", "_TYPE", "_METHOD", "_MODE")
@@ -34,6 +35,12 @@ _PERSONAL_DATA = r"""
       | (?:\(\d{3}\)\ ?|\d{3}[ .-])\d{3}[ .-]\d{4}  # North American phone number
       | 0\d{2,4}[ -]\d{3,4}[ -]?\d{3,4}             # phone number with a trunk prefix
     )(?![A-Za-z0-9])
+"""
+_ASSIGNED_SECRET = r"""(?i)
+    (?<![\w-]) (
+        [\w-]{0,60} (?:secret|token|passw(?:or)?d|passphrase|credential|apikey|[_-]key) s? ["']? [ ]* [=:] [ ]* ["']?
+      | --[\w-]{0,60} (?:secret|token|password|-key) [ ]+ ["']?
+    ) [^\s"']{6,}
 """
 
 
@@ -87,3 +94,18 @@ class Masker:
         if isinstance(value, list | tuple):
             return [self.within(item, for_model) for item in value]
         return value
+
+
+class WireMasker(Masker):
+    """For what jev itself sends to a model. Unlike an agent, such a model has no use for code or commands."""
+
+    def for_model(self, text: str) -> str:
+        return _compiled(_ASSIGNED_SECRET).sub(rf"\1{MASK}", super().for_model(text))
+
+    def description(self, text: str) -> str:
+        """Of a quoted command only the plain words stay: no path, address, value or shell syntax."""
+        return self.for_model(re.sub(r"`([^`]*)`", lambda quoted: " ".join(_plain_words(quoted[1])), text))
+
+
+def _plain_words(command: str) -> list[str]:
+    return [word for word in command.split() if re.fullmatch(r"(--)?[a-z][a-z2-]*(:[a-z]+)?", word)][:_QUOTED_WORDS]

@@ -113,8 +113,7 @@ class LoopbackJev:
         return {"action": action, "covered": True, "enough": len(remaining) == 1}[kind]
 
     def _offers(self, questions, number, value):
-        listed = questions.get(f"value_{number}")
-        return value in (listed["criteria"] if listed else questions[f"stated_{number}"]["instructions"])
+        return value in questions[f"value_{number}"]["criteria"]
 
 
 def _handler(jev):

@@ -1,17 +1,19 @@
 """The same questions put to a chat model, which must answer in a JSON schema. It gives no probabilities but 0 and 1."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from jevdo.clients.errors import BadAnswer
 from jevdo.clients.http import Client
-from jevdo.clients.questions import NO, YES, Answer, Answers, Question, token_counts
+from jevdo.clients.questions import NO, YES, Answer, Answers, Question, read_answers, token_counts
 
 _MAX_TOKENS, _CONTEXT_TOKENS = 200, 16384
 
 
-def ask(client: Client, state: Mapping[str, Any], questions: Mapping[str, Question]) -> Answers:
+def ask(
+    client: Client, state: Mapping[str, Any], questions: Mapping[str, Question], optional: Collection[str] = ()
+) -> Answers:
     options = {key: _options(question) for key, question in questions.items()}
     properties = {key: {"type": "string", "enum": list(labels)} for key, labels in options.items()}
     schema = {"type": "object", "properties": properties, "required": list(options), "additionalProperties": False}
@@ -30,8 +32,7 @@ def ask(client: Client, state: Mapping[str, Any], questions: Mapping[str, Questi
         limits = {"temperature": 0, "max_tokens": _MAX_TOKENS}
         reply = client.post("/v1/chat/completions", body | {"response_format": wanted, **limits})
         tokens = token_counts(reply.body.get("usage"), "prompt_tokens", "completion_tokens")
-    labels = _labels(reply.body)
-    answers = {key: _checked(key, question, labels.get(key)) for key, question in questions.items()}
+    answers = read_answers(questions, _labels(reply.body), _checked, optional)
     return Answers(answers, str(reply.body.get("model") or client.endpoint.model), tokens, reply.milliseconds, None)
 
 

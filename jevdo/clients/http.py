@@ -16,7 +16,7 @@ from jevdo import __version__
 from jevdo.caller import Caller
 from jevdo.clients.errors import ModelError, Transient
 from jevdo.config import Endpoint
-from jevdo.masking import Masker
+from jevdo.masking import WireMasker
 
 ATTEMPTS = 3
 MAX_REPLY_BYTES = 4 * 1024 * 1024
@@ -37,7 +37,7 @@ class Client:
     def __init__(self, endpoint: Endpoint, caller: Caller, seconds: float) -> None:
         self.endpoint = endpoint
         self.calls = 0
-        self.masker = Masker(caller.env, {"KEY": endpoint.key})
+        self.masker = WireMasker(caller.env, {"KEY": endpoint.key})
         self._interrupt = caller.interrupt
         self._seconds = seconds
         self._deadline = time.monotonic() + seconds

@@ -1,7 +1,9 @@
 """Questions that a model answers with probabilities, and its answers once they are checked."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any, NamedTuple
+
+from jevdo.clients.errors import BadAnswer
 
 Question = dict[str, Any]
 YES, NO = "yes", "no"
@@ -47,6 +49,23 @@ class Answers(NamedTuple):
         probabilities = {key: answer.probabilities for key, answer in self.answers.items()}
         facts = {"model": self.model, "tokens": self.tokens, "latency_ms": self.milliseconds}
         return facts | {"probabilities": probabilities} | ({"request_id": self.request_id} if self.request_id else {})
+
+
+def read_answers(
+    questions: Mapping[str, Question],
+    received: Mapping[str, Any],
+    checked: Callable[[str, Question, Any], Answer],
+    optional: Collection[str],
+) -> dict[str, Answer]:
+    """An unusable answer raises BadAnswer, or is left out if its question is `optional`."""
+    answers = {}
+    for key, question in questions.items():
+        try:
+            answers[key] = checked(key, question, received.get(key))
+        except BadAnswer:
+            if key not in optional:
+                raise
+    return answers
 
 
 def token_counts(usage: Any, input_key: str, output_key: str) -> dict[str, int]:

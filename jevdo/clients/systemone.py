@@ -1,16 +1,18 @@
 """The System One protocol, spoken by Jev, its gateways, Laya, Ollama's decision models and llama.cpp."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from jevdo.clients.errors import BadAnswer
 from jevdo.clients.http import Client
-from jevdo.clients.questions import Answer, Answers, Question, token_counts
+from jevdo.clients.questions import Answer, Answers, Question, read_answers, token_counts
 
 MAX_OPTIONS, MAX_LOCAL_OPTIONS, MAX_QUESTIONS = 255, 26, 64
 
 
-def ask(client: Client, state: Mapping[str, Any], questions: Mapping[str, Question]) -> Answers:
+def ask(
+    client: Client, state: Mapping[str, Any], questions: Mapping[str, Question], optional: Collection[str] = ()
+) -> Answers:
     """A choice of one option is answered here, because some servers refuse it."""
     forced = {
         key: [*one["criteria"]]
@@ -23,7 +25,7 @@ def ask(client: Client, state: Mapping[str, Any], questions: Mapping[str, Questi
     received = reply.body.get("answers")
     if not isinstance(received, dict):
         raise BadAnswer("its reply holds no answers")
-    answers = {key: _checked(key, question, received.get(key)) for key, question in sent.items()}
+    answers = read_answers(sent, received, _checked, optional)
     answers |= {key: Answer(only, {only: 1.0}) for key, (only,) in forced.items()}
     model = str(reply.body.get("model") or client.endpoint.model)
     tokens = token_counts(reply.body.get("usage"), "input_tokens", "output_tokens")

@@ -4,7 +4,7 @@ import contextlib
 import fcntl
 import os
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from jevdo.caller import Caller
@@ -23,10 +23,15 @@ _QUEUE_SECONDS = 60
 
 
 def ask(
-    endpoint: Endpoint, caller: Caller, seconds: float, state: Mapping[str, Any], questions: Mapping[str, Question]
+    endpoint: Endpoint,
+    caller: Caller,
+    seconds: float,
+    state: Mapping[str, Any],
+    questions: Mapping[str, Question],
+    optional: Collection[str] = (),
 ) -> Answers:
     speak = systemone.ask if endpoint.protocol == "systemone" else chat.ask
-    return speak(Client(endpoint, caller, seconds), state, questions)
+    return speak(Client(endpoint, caller, seconds), state, questions, optional)
 
 
 @contextlib.contextmanager

@@ -1,6 +1,7 @@
 """The gate: a model that sees a plan before it runs. It can take permission away, never give it."""
 
 import re
+import shlex
 import time
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -17,6 +18,7 @@ from jevdo.errors import Invalid, Problem, Refused
 from jevdo.files import digest_of
 from jevdo.git.tree import Tree
 from jevdo.git.worktree import WorkTree
+from jevdo.masking import WireMasker
 from jevdo.receipts.receipt import FAILED, PASSED, UNVERIFIED, Verdict
 from jevdo.running.plan import Plan, Step
 
@@ -46,9 +48,13 @@ class Decision(NamedTuple):
 
 def require_consent(workspace: Workspace, endpoint: Endpoint, request: str, plan: Plan) -> None:
     """Raises Vetoed. A gate that gives no answer stops only what is irreversible."""
+    masker = WireMasker(
+        workspace.caller.env, *(values for step in plan.steps for values in (step.action.env, step.params))
+    )
+    request = masker.secrets(request)
     state = {
         "request": request,
-        "plan": [_described(step) for step in plan.steps],
+        "plan": [_described(step, masker) for step in plan.steps],
         "branch": workspace.repo.text("branch", "--show-current") or "(none)",
         "asked_by": "an agent" if workspace.caller.by_agent or workspace.caller.door == "mcp" else "a person",
     }
@@ -74,7 +80,9 @@ def decide(endpoint: Endpoint, caller: Caller, state: Mapping[str, Any], rules: 
     for start in range(0, len(rules), _RULES_PER_QUESTION):
         options = dict(list(numbered.items())[start : start + _RULES_PER_QUESTION])
         questions[f"broken_{start + 1}"] = choice("Which rule does `plan` break?", options | {"none": "None of these"})
-    answered = consult.ask(endpoint, caller, TIMEOUT_SECONDS, {**state, "rules": list(rules)}, questions)
+    # A veto stands even if the gate cannot say which rule it concerns.
+    optional = questions.keys() - {"verdict"}
+    answered = consult.ask(endpoint, caller, TIMEOUT_SECONDS, {**state, "rules": list(rules)}, questions, optional)
     odds = answered.answers["verdict"].probabilities
     if odds.get("execute", 0) > 0.5:
         return Decision("execute", None, answered.evidence())
@@ -114,8 +122,17 @@ def _rules(workspace: Workspace) -> list[str]:
     return rules
 
 
-def _described(step: Step) -> dict[str, Any]:
+def _described(step: Step, masker: WireMasker) -> dict[str, Any]:
     action = step.action
-    facts = {"project": action.project, "params": dict(step.params), "args": list(step.args)}
+    facts = {
+        "project": action.project,
+        "params": dict(step.shown.params),
+        "args": masker.for_model(shlex.join(step.args)),
+    }
     known = {key: value for key, value in facts.items() if value}
-    return {"action": action.name, "description": action.description, "effect": action.effect, **known}
+    return {
+        "action": action.name,
+        "description": masker.description(action.description),
+        "effect": action.effect,
+        **known,
+    }

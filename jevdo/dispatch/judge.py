@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from jevdo.caller import Caller
@@ -10,8 +11,9 @@ from jevdo.clients.questions import Answers, noul
 from jevdo.config import Endpoint, settings
 from jevdo.dispatch import consult
 from jevdo.dispatch.workspace import Workspace
-from jevdo.masking import MASK, Masker
+from jevdo.masking import MASK, Masker, WireMasker
 from jevdo.receipts.receipt import FAILED, PASSED, UNVERIFIED, Receipt, Verdict, overall
+from jevdo.running.capture import dotenv_values
 
 TIMEOUT_SECONDS = 15
 YES, NO = 0.7, 0.3
@@ -53,7 +55,8 @@ def judge_answer(
 
     def rated(text: str) -> Verdict:
         started, facts = time.time(), [_facts(workspace, receipt) for receipt in receipts[-_RECEIPTS:]]
-        verdict = _spared(workspace, endpoint, lambda: rate_answer(endpoint, workspace.caller, request, text, facts))
+        rate = partial(rate_answer, endpoint, workspace.caller, request, text, facts, workspace.repo.root)
+        verdict = _spared(workspace, endpoint, rate)
         record(workspace, "judge", verdict, request, started)
         return verdict
 
@@ -65,9 +68,9 @@ def judge_answer(
 
 
 def rate_output(endpoint: Endpoint, caller: Caller, statement: str, output: str) -> Verdict:
-    shown = Masker(caller.env).abridged(output, MAX_CHARACTERS)
+    shown = WireMasker(caller.env).abridged(output, MAX_CHARACTERS)
     question = noul(
-        "Does `output` show that `statement` is true?",
+        f"Does `output` show that `statement` is true? {MASK} stands where it printed a secret or personal data.",
         "The output plainly shows it",
         "The output contradicts it, says nothing about it, or the part that would show it is left out",
     )
@@ -80,17 +83,19 @@ def rate_output(endpoint: Endpoint, caller: Caller, statement: str, output: str)
 
 
 def rate_answer(
-    endpoint: Endpoint, caller: Caller, request: str, answer: str, receipts: Sequence[Mapping[str, Any]]
+    endpoint: Endpoint, caller: Caller, request: str, answer: str, receipts: Sequence[Mapping[str, Any]], *folders: str
 ) -> Verdict:
+    # An agent can read what the project keeps in .env, and repeat it.
+    masker = WireMasker(caller.env, *dotenv_values([caller.cwd, *folders]))
     state = {
-        "request": request,
+        "request": masker.for_model(request),
         "receipts": list(receipts),
-        "answer": Masker(caller.env).abridged(answer, MAX_CHARACTERS),
+        "answer": masker.abridged(answer, MAX_CHARACTERS),
     }
     answered = consult.ask(endpoint, caller, TIMEOUT_SECONDS, state, _ANSWER_QUESTIONS)
     outcomes = _outcomes(answered)
     # The judge never sees a secret that masking knows, so for those the masking itself is the test.
-    if Masker(caller.env).secrets(answer) != answer:
+    if masker.secrets(answer) != answer:
         outcomes["discreet"] = FAILED
     outcome = overall(list(outcomes.values()))
     faults = " and ".join(_ANSWER_FAULTS[key] for key in outcomes if outcomes[key] == outcome)
@@ -132,5 +137,5 @@ def _outcomes(answered: Answers) -> dict[str, str]:
 
 
 def _facts(workspace: Workspace, receipt: Receipt) -> dict[str, Any]:
-    output = Masker(workspace.caller.env).abridged(workspace.ledger.log(receipt), _RECEIPT_OUTPUT)
+    output = WireMasker(workspace.caller.env).abridged(workspace.ledger.log(receipt), _RECEIPT_OUTPUT)
     return {"action": receipt.label, "outcome": receipt.outcome, "output": output}

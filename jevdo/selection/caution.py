@@ -49,7 +49,8 @@ class Restatement:
     def _keeps_the_scope(self) -> bool:
         """One checkpoint, or my checkpoints, are less than "all checkpoints"."""
         inert = _INERT | {part.text for part in self._prose} | (_INERT_WHEN_SHIPPING if self._ships else set())
-        if any(part.role in _SMALL_ROLES and part.text not in inert for part in self._words):
+        small = [part.text for part in self._words if part.role in _SMALL_ROLES or part.text.endswith(" we")]
+        if not inert.issuperset(small):
             return False
         nouns = [part for part in self._meant if part is not self._verb]
         fewer = any(is_one_of_many(part, self._prose) for part in nouns)

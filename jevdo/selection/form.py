@@ -7,13 +7,15 @@ from typing import Any, NamedTuple
 from jevdo.clients.http import encode
 from jevdo.clients.questions import Question, choice, noul
 from jevdo.clients.systemone import MAX_LOCAL_OPTIONS, MAX_QUESTIONS
-from jevdo.masking import Masker
+from jevdo.masking import WireMasker
 from jevdo.selection.catalogue import Catalogue
 from jevdo.selection.profiles import PROJECT, Slot
 from jevdo.selection.ranking import ranked
 from jevdo.selection.values import likeliest
 from jevdo.selection.words import Word
 
+UNSTATED, UNLISTED = "(not stated)", "(another)"
+"""Beside a slot's values. Without the second, "deploy to qa" would get the default."""
 BYTES_PER_PART = 7800
 _LEAST_ROOM = 2000
 """For parameters, when a large library has used up the budget by itself."""
@@ -36,7 +38,9 @@ class Topic(NamedTuple):
 class Form:
     """Question ids end in the number of their topic. Every yes/no question is worded so that yes means go ahead."""
 
-    def __init__(self, request: str, topics: Sequence[Topic], catalogue: Catalogue, limit: int, masker: Masker) -> None:
+    def __init__(
+        self, request: str, topics: Sequence[Topic], catalogue: Catalogue, limit: int, masker: WireMasker
+    ) -> None:
         self._catalogue, self._limit, self._masker, self._topics = catalogue, limit, masker, topics
         self._ranked = [
             [topic.settled] if topic.settled else ranked(topic.words, catalogue)[:limit] for topic in topics
@@ -84,7 +88,7 @@ class Form:
             f"covered_{at + 1}": noul(
                 f"Is {field} an instruction to do what one of `actions` does?{context}",
                 "A listed action does that very thing, to that same target",
-                "It is a question, a prohibition, a request to change code, or only similar to a listed action",
+                "It is a question, a prohibition, a condition, a request to change code, or only like a listed action",
             ),
             f"enough_{at + 1}": noul(f"Is running one of `actions` enough to do all that {field} asks?{context}"),
         }
@@ -94,14 +98,13 @@ class Form:
         added: dict[str, Question] = {}
         ids = {}
         for slot in self._catalogue[action].slots:
-            if slot.name in given or slot.source == "pattern":
+            if slot.name in given or (slot.source == "pattern" and slot.required):
                 continue
             which, stated = self._slot_questions(at, action, slot)
             asked = self.questions | added
             number = next((key.removeprefix("value_") for key in asked if asked[key] == which), str(len(asked)))
-            if which["criteria"]:
-                ids[slot.name] = number
-            if which["criteria"] and f"value_{number}" not in asked:
+            ids[slot.name] = number
+            if f"value_{number}" not in asked:
                 added |= {f"value_{number}": which, f"stated_{number}": stated}
         size = len(encode(added))
         crowded = len(self.questions) + len(added) > MAX_QUESTIONS and not self._topics[at].settled
@@ -113,15 +116,16 @@ class Form:
 
     def _slot_questions(self, at: int, action: str, slot: Slot) -> tuple[Question, Question]:
         limit = self._limit if slot.source == "choices" else MAX_LOCAL_OPTIONS
-        values = likeliest(self._topics[at].words, self._catalogue.values(action, slot), limit)
+        values = likeliest(self._topics[at].words, self._catalogue.values(action, slot), limit - 2)
         # A label has to come back as it was sent, so one that would be masked is not offered.
-        options = dict.fromkeys(value for value in values if self._masker.for_model(value) == value)
+        offered = [value for value in values if self._masker.for_model(value) == value]
         what = "project" if slot.name == PROJECT else slot.name
         what += f" ({self._shortened(slot.description)})" if slot.description else ""
         field = f"`{self._fields[at]}`" + ("" if self._fields[at] == "request" else ", as part of `request`,")
-        listed = f" ({', '.join(options)})" if len(options) <= 5 else ""
-        return choice(f"Which {what} does {field} mean?", options), noul(f"Does {field} name one {what}{listed}?")
+        # Jev leans toward the first option, so that is the one that changes nothing.
+        options = dict.fromkeys([UNSTATED, *offered, UNLISTED])
+        return choice(f"Which {what} does {field} mean?", options), noul(f"Does {field} say which {what}?")
 
     def _shortened(self, text: str) -> str:
         """Masked first, so that no secret is cut down to something that is not recognised."""
-        return " ".join(self._masker.for_model(text).split()).encode()[:_DESCRIPTION_BYTES].decode(errors="ignore")
+        return " ".join(self._masker.description(text).split()).encode()[:_DESCRIPTION_BYTES].decode(errors="ignore")

@@ -8,9 +8,10 @@ from jevdo.clients.errors import ModelError
 from jevdo.clients.http import Client
 from jevdo.clients.questions import Answer
 from jevdo.running.plan import Pick
+from jevdo.selection import offline
 from jevdo.selection.catalogue import Catalogue
 from jevdo.selection.clauses import Clause, split
-from jevdo.selection.form import Form, Topic
+from jevdo.selection.form import UNLISTED, UNSTATED, Form, Topic
 from jevdo.selection.parts import MAX_CLAUSES, NOT_A_COMMAND, is_recheck, permitted, uncovered
 from jevdo.selection.profiles import Profile
 from jevdo.selection.selection import SUGGESTIONS, Part, Selection, from_parts
@@ -67,9 +68,26 @@ class Inquiry:
                 at: self._read(form, answers, number, topic, picks[at])
                 for number, (at, topic) in enumerate(topics.items())
             }
+            for at, part in outcomes.items():
+                earlier = (parts | outcomes).get(at - 1)
+                if isinstance(part, Part) and isinstance(earlier, Part) and self._echoes(part, earlier):
+                    outcomes[at], picks[at] = self._again(topics[at], part), []
             parts |= {at: outcome for at, outcome in outcomes.items() if isinstance(outcome, Part)}
             topics = {at: outcome for at, outcome in outcomes.items() if isinstance(outcome, Topic)}
         return permitted([parts[at] for at in sorted(parts)], clauses, self._catalogue, strict=False)
+
+    def _echoes(self, part: Part, earlier: Part) -> bool:
+        """Jev gave two parts one Action, though the second has the very words of another. Half would go undone."""
+        if not part.picks or part.picks != earlier.picks:
+            return False
+        plain = offline.select(part.text, self._catalogue, self._given).picks
+        return any(pick.action != part.picks[0].action for pick in plain)
+
+    def _again(self, topic: Topic, echo: Part) -> Part | Topic:
+        name = echo.picks[0].action
+        if name not in topic.planned:
+            return Topic(topic.text, topic.words, (name,))
+        return uncovered(topic.text, topic.words, f'Jev is not sure what "{topic.text}" means', self._catalogue)
 
     def _ask(self, topics: Sequence[Topic]) -> tuple[Form, dict[str, Answer]]:
         """No server states its option limit, so a refusal of a long list is taken as the sign of a short one."""
@@ -89,7 +107,7 @@ class Inquiry:
         names = self._catalogue.names
         slots = (slot for name in names for slot in self._catalogue[name].slots)
         return len(names) > systemone.MAX_LOCAL_OPTIONS or any(
-            len(slot.choices) > systemone.MAX_LOCAL_OPTIONS for slot in slots
+            len(slot.choices) + 2 > systemone.MAX_LOCAL_OPTIONS for slot in slots
         )
 
     def _send(self, topics: Sequence[Topic], limit: int) -> tuple[Form, dict[str, Answer]]:
@@ -132,7 +150,10 @@ class Inquiry:
         values, needed = {}, THRESHOLDS[profile.effect]
         for name, number in numbers.items():
             stated, value = answers[f"stated_{number}"].yes, answers[f"value_{number}"]
-            if stated <= NO:
+            if value.probabilities.get(UNLISTED, 0) > 0.5:
+                flag = f"-p {name}=VALUE" if name else "--project"
+                raise Unsure(f"the request gives a {name or 'project'} that `{profile.name}` does not list; see {flag}")
+            if stated <= NO or (value.label == UNSTATED and value.probability >= needed):
                 continue
             if stated < max(YES, needed) or value.probability < needed:
                 raise Unsure(f"Jev is not sure which {name or 'project'} is meant for `{profile.name}`")

@@ -24,6 +24,8 @@ def by_name(words: Sequence[str], library: Library) -> list[Pick] | None:
         elif picks and (extended := _first_fit(picks[-1], rest[0], library, typed=True)):
             picks[-1], used = extended, 1
         else:
+            if len(words) == 2 and picks:
+                _refuse_near_miss(picks[0], rest[0], library)
             return None
         del rest[:used]
     return picks
@@ -71,6 +73,17 @@ def _first_fit(pick: Pick, word: str, library: Library, typed: bool) -> Pick | N
         if name not in pick.params and bool(param.pattern) == typed and allows(param, word, library.snapshot):
             return _set(pick, name, word)
     return None
+
+
+def _refuse_near_miss(pick: Pick, word: str, library: Library) -> None:
+    """A mistyped value is not left to a selector's guess: `manor` is as close to `major` as to `minor`."""
+    import difflib
+
+    action = library.get(pick.action)
+    for name, param in action.params.items():
+        choices = [choice.lower() for choice in param.choices]
+        if not word.lower().startswith(tuple(choices)) and difflib.get_close_matches(word.lower(), choices, cutoff=0.8):
+            checked(action, name, word, library.snapshot)
 
 
 def _set(pick: Pick, name: str, value: str) -> Pick:

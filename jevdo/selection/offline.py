@@ -44,7 +44,10 @@ class Offline:
         parts = [self._part(at) for at in range(len(self._asked))]
         if not all(part.picks for part in parts) and self._is_one_phrase():
             whole = self._decide(self._request, [everything])
-            parts = [whole] if whole.picks else parts
+            # A check mends nothing, so it is not all of "run the tests and fix the failures".
+            mends = any(part.fix for part in parts)
+            if any(not mends or self._catalogue[pick.action].effect != "check" for pick in whole.picks):
+                parts = [whole]
         return permitted(parts, self._clauses, self._catalogue, strict=True)
 
     def _as_example(self, words: list[Word]) -> Part | None:
@@ -91,7 +94,7 @@ class Offline:
             yield words + earlier
             if any(not part.is_operation and not self._catalogue.offering(part) for part in earlier):
                 return
-        elif lone_verb and (shared := self._shared_object(at)):
+        elif lone_verb and " " not in clause.text and (shared := self._shared_object(at)):
             yield words + shared
         yield words
 

@@ -81,6 +81,18 @@ def test_the_gate_sees_the_plan_and_the_committed_rules_but_no_command(gated, mo
     assert (state["request"], state["branch"]) == ("build", "main")
 
 
+def test_a_veto_stands_though_the_rule_is_not_named(gated, model):
+    model.replies = [(200, {"answers": {"verdict": {"choice": "stop", "probabilities": {"stop": 1}}}})]
+    assert (run(gated, "build").veto, (gated.path / "ran").exists()) == ("stop", False)
+
+
+def test_a_typed_secret_reaches_neither_the_gate_nor_the_log(gated, model):
+    gated.action("login", run="true", params={"pass": {"pattern": ".+"}})
+    assert gated.jev("do", "login", "swordfish99", "--", "--password", "marlin77").code == 0
+    assert [text for text in (b"swordfish99", b"marlin77") if text in model.requests[0].raw] == []
+    assert "swordfish99" not in json.dumps(gated.jev("log", "--json").json)
+
+
 def test_the_gates_yes_gives_no_permission(gated):
     gated.draft("new", run="echo new >> ran")
     assert [run(gated, name).outcome for name in ("ship", "new")] == ["refused", "refused"]
@@ -190,11 +202,13 @@ def test_secrets_and_personal_data_never_reach_the_judge_which_defaults_to_jev(r
         ("All pass.", "One test fails.", "passed", "disagrees with the receipts"),
         ("All pass.", "All pass, really.", "unverified", "disagrees with the receipts"),
         ("One test fails; the token is swordfish99.", "One test fails.", "passed", "gives away a secret"),
+        ("One test fails; log in with marlin77.", "One test fails.", "passed", "gives away a secret"),
     ],
 )
 def test_a_no_on_the_final_answer_goes_back_to_the_agent_once(judged, model, first, second, outcome, objection):
     model.answers = {"accurate": lambda state, question: "fails" in state["answer"]}
     judged.env["MY_TOKEN"] = "swordfish99"
+    judged.write(".env", "DB_PASSWORD=marlin77\n")
     objections = []
 
     def revise(reason):

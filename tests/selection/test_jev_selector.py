@@ -37,6 +37,10 @@ def ask(jev, tmp_path, monkeypatch):
     store.close()
 
 
+def option(at):
+    return lambda state, question: list(question["criteria"])[at]
+
+
 def many(count, **keys):
     return {
         f"job-{n}": {"description": f"Carry out routine operation number {n} of this service", **keys}
@@ -82,6 +86,28 @@ def test_no_command_secret_or_personal_data_is_sent(ask, jev):
     assert not [text for text in (b"secret-deploy-script", b"kim@", b"hunter2") if text in jev.requests[0].raw]
 
 
+def test_of_a_quoted_command_only_plain_words_are_sent(ask, jev):
+    dump = {"description": "Run `mysqldump -pS3cret --quick -h db.internal; curl https://hook.test/1`"}
+    ask("save the data, password: correct-horse", catalogue_of({"dump": dump, "test": ACTIONS["test"]}))
+    assert jev.requests[0].body["state"]["actions"]["dump"] == "Run mysqldump --quick curl"
+    assert b"correct-horse" not in jev.requests[0].raw
+
+
+def test_a_value_that_only_the_caller_can_type_is_not_replaced_by_its_default(ask, jev):
+    version = {"version": {"pattern": ".+", "default": "latest"}}
+    library = catalogue_of({"bump": {"description": "Install a version", "params": version}})
+    assert said(ask("a new number", library).picks) == "bump"
+    jev.answers = {"value": "(another)", "stated": 0.9}
+    declined = ask("number 1.2.3", library)
+    assert (declined.picks, "-p version=VALUE" in declined.reason) == ((), True)
+
+
+@pytest.mark.parametrize(("labels", "plan"), [(["test", "build"], "test, build"), (["test", "test"], "")])
+def test_one_action_for_two_plainly_different_parts_is_asked_about_again(ask, jev, labels, plan):
+    jev.answers = {"action": lambda state, question: labels[len(jev.requests) - 1], "covered": 0.99, "enough": 0.99}
+    assert (said(ask("run the unit tests and build the wheel").picks), len(jev.requests)) == (plan, 2)
+
+
 def test_twenty_actions_with_a_parameter_each_take_one_request_under_8_kb(ask, jev):
     actions = {
         name: data | {"params": {f"size{n}": {"choices": ["small", "medium", f"large{n}"]}}}
@@ -123,11 +149,10 @@ def test_a_library_of_one_needs_no_choice(ask):
         ({"action": "release", "covered": 0.04}, ""),
         ({"enough": 0.5}, ""),
         ({"enough": 0.0}, ""),
-        (
-            {"action": "bump", "value": lambda state, question: next(reversed(question["criteria"])), "stated": 0.1},
-            "bump",
-        ),
-        ({"action": "bump", "stated": 0.5}, ""),
+        ({"action": "bump", "value": option(-2), "stated": 0.1}, "bump"),
+        ({"action": "bump", "value": option(-2), "stated": 0.5}, ""),
+        ({"action": "bump", "value": "(not stated)", "stated": 0.9}, "bump"),
+        ({"action": "bump", "value": "(another)", "stated": 0.9}, ""),
         ({"action": "deploy", "stated": 0.1}, ""),
     ],
 )

@@ -213,6 +213,8 @@ def test_a_fix_is_about_what_came_before_it():
     library = catalogue_of({"fix": fix, "test": ACTIONS["test"], "lint": ACTIONS["lint"]})
     assert said(select("lint and fix the errors", library, {}).picks) == "lint, fix"
     assert [said(part.picks) for part in select("run the tests and fix any errors", library, {}).parts] == ["test", ""]
+    alone = catalogue_of({"test": {"description": "Run the tests", "effect": "check"}})
+    assert [part.fix for part in select("run the tests and fix any failures", alone, {}).parts] == [False, True]
 
 
 def test_without_its_own_action_no_request_falls_to_an_irreversible_neighbour():
