@@ -27,7 +27,10 @@ class WithTail(click.Command):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         end = args.index("--") if "--" in args else len(args)
-        rest = super().parse_args(ctx, args[:end])
+        try:
+            rest = super().parse_args(ctx, args[:end])
+        except click.NoSuchOption as error:
+            raise click.UsageError(f"{error.format_message()} A command's own options go after `--`.", ctx) from None
         ctx.params["tail"] = tuple(args[end + 1 :])
         return rest
 

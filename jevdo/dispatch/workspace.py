@@ -1,6 +1,5 @@
 """What every use case starts from: the caller's repository, its store and its library."""
 
-import functools
 import time
 from types import TracebackType
 
@@ -30,7 +29,7 @@ class Workspace:
     def __exit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> None:
         self.store.close()
 
-    @functools.cached_property
+    @property
     def env(self) -> dict[str, str]:
         """The variables that steps start with."""
         return step_env(self.caller.env, self.repo.root)
@@ -41,9 +40,9 @@ class Workspace:
 
     def site(self, seen: Snapshot | None = None, since_ns: int = 0) -> Site:
         """The user's checkout. `seen` saves a `git status` if its own was taken since `since_ns`, and just now."""
-        if isinstance(seen, WorkTree) and seen.taken_ns > max(since_ns, time.time_ns() - _FRESH_NS):
-            return Site(seen, self.env)
-        return Site(WorkTree(self.repo), self.env)
+        if not (isinstance(seen, WorkTree) and seen.taken_ns > max(since_ns, time.time_ns() - _FRESH_NS)):
+            seen = WorkTree(self.repo)
+        return Site(seen, lambda: self.env)
 
 
 def _ci_commands(snapshot: Snapshot) -> list[tuple[str, str, str]]:

@@ -60,6 +60,8 @@ class Repo:
         lines = os.fsdecode(run_git("--no-replace-objects", "rev-parse", *query, cwd=cwd, env=env)).split("\n")[:-1]
         self.root, self.git_dir, self.common_dir, self.index_file, self.objects_dir, self.object_format = lines[:6]
         self._trees = {lines[6]: lines[7]} if len(lines) == 8 else {}
+        self.entry_digests: dict[str, dict[tuple[str, ...], str]] = {}
+        """By tree and pathspecs. Every step asks again about the inputs of all that it needs."""
         self.env = {
             name: value for name, value in without_git_variables(env).items() if name not in _PATHSPEC_VARIABLES
         }

@@ -3,7 +3,7 @@
 import builtins
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from jevdo.files import decode, digest_of, sha256
@@ -69,20 +69,24 @@ class Snapshot(ABC):
             return Digest(self.tree)
         excluded = [spec for spec in pathspecs if _excludes(spec)]
         included = [spec for spec in pathspecs if not _excludes(spec)] or ["."]
-        entries = []
-        for start in range(0, len(included), _GIT_CALLS_AT_ONCE):
-            waiting = [self._start_entries(widen([spec, *excluded])) for spec in included[start:][:_GIT_CALLS_AT_ONCE]]
-            entries += [wait() for wait in waiting]
+        entries = self._entries([tuple(widen([spec, *excluded])) for spec in included])
         unmatched = tuple(spec for spec, found in zip(included, entries, strict=True) if not found)
-        return Digest(digest_of([sha256(found) for found in entries]), unmatched)
+        return Digest(digest_of(entries), unmatched)
 
     def digest_files(self, paths: Sequence[str]) -> str:
         """Of the modes and contents of those of these files that exist."""
-        return sha256(self._start_entries([f":(literal){path}" for path in paths])()) if paths else ""
+        return self._entries([tuple(f":(literal){path}" for path in paths)])[0]
 
-    def _start_entries(self, pathspecs: Sequence[str]) -> Callable[[], bytes]:
+    def _entries(self, queries: Sequence[tuple[str, ...]]) -> builtins.list[str]:
+        """For each set of pathspecs, a digest of what matches; empty where nothing does."""
         diff = ("diff-tree", "-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none")
-        return self.repo.start(*diff, self.repo.empty_tree, self.tree, "--", *pathspecs, env=self.object_env)
+        trees, known = (self.repo.empty_tree, self.tree, "--"), self.repo.entry_digests.setdefault(self.tree, {})
+        new = [query for query in queries if query not in known]
+        for start in range(0, len(new), _GIT_CALLS_AT_ONCE):
+            batch = new[start : start + _GIT_CALLS_AT_ONCE]
+            waiting = {query: self.repo.start(*diff, *trees, *query, env=self.object_env) for query in batch}
+            known.update({query: sha256(found) if (found := wait()) else "" for query, wait in waiting.items()})
+        return [known[query] for query in queries]
 
 
 def _excludes(pathspec: str) -> bool:

@@ -1,6 +1,5 @@
 """Whether a pass in the working tree also speaks for a commit with the same content."""
 
-import json
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -18,7 +17,8 @@ _SOURCE_SUFFIXES = tuple(
 )
 # Settings that tools read by themselves, so that an ignored one changes a verdict as a source file would.
 _SETTINGS = re.compile(
-    r"\.?(pytest\.ini|ruff\.toml|mypy\.ini|flake8|eslintrc.*|prettierrc.*|go\.work|[jt]sconfig\.json)"
+    r"\.?(pytest\.ini|tox\.ini|setup\.cfg|pyproject\.toml|ruff\.toml|mypy\.ini|flake8|eslintrc.*|prettierrc.*"
+    r"|go\.work|[jt]sconfig\.json|package\.json|(GNUm|[Mm])akefile.*|[Jj]ustfile)"
 )
 # Made by tools, and not imported by the project.
 _BY_PRODUCTS = {"node_modules", "__pycache__", "target", "htmlcov", "coverage", "_build", "site", "wheels"}
@@ -118,12 +118,11 @@ def _project_names(directory: str) -> Iterator[str]:
 def _origin(dist_info: str) -> tuple[str, bool]:
     """The local directory that a package was installed from, and whether as editable."""
     record = _text(f"{dist_info}/direct_url.json")
-    if "file://" not in record:
+    if not (url := re.search(r'"url":\s*"file://[^/"]*([^"]*)', record)):
         return "", False
-    from urllib.parse import unquote, urlsplit
-
-    fields = json.loads(record)
-    return unquote(urlsplit(fields["url"]).path), bool(fields.get("dir_info", {}).get("editable"))
+    # urllib would cost a quick check more time than everything else here.
+    path = re.sub(rb"%([0-9A-Fa-f]{2})", lambda match: bytes([int(match[1], 16)]), url[1].encode())
+    return os.fsdecode(path), bool(re.search(r'"editable":\s*true', record))
 
 
 def _checkout_of(path: str, tree: WorkTree) -> str | None:

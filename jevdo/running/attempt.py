@@ -130,7 +130,7 @@ class Attempt:
             # `ci: lint` runs elsewhere, so a change here is the user's own.
             if (action.is_check or site.exact) and not action.ci:
                 receipt = before.held_to(after, receipt, alone)
-            if claim and self._inputs_moved(claim, before, after, written):
+            if claim and self._inputs_moved(claim, after, written):
                 doubt = doubt or "its inputs changed while it ran"
         elif before:
             site.forget()
@@ -169,12 +169,12 @@ class Attempt:
             return Verdict(UNVERIFIED, "`ci: lint` cannot run here")
         return self._context.reproduce(self.step, self._site.content, invocation.show)
 
-    def _inputs_moved(self, claim: Claim, before: Sighting, after: Sighting, written: list[str]) -> bool:
+    def _inputs_moved(self, claim: Claim, after: Sighting, written: list[str]) -> bool:
         if self._site.scratch:
             return False
         if written and (not claim.inputs or not set(written).isdisjoint(after.tree.list(*claim.inputs))):
             return True
-        return before.id != after.id and ((now := self._claim()) is None or now.identity != claim.identity)
+        return claim.snapshot.tree != after.id and ((now := self._claim()) is None or now.identity != claim.identity)
 
     def _proof(self, claim: Claim, doubt: str) -> dict[str, object]:
         if doubt or self._context.accept_only:

@@ -23,18 +23,21 @@ class Site:
     scratch = False
     exact = False
 
-    def __init__(self, worktree: WorkTree, env: Mapping[str, str]) -> None:
-        self.repo, self.env = worktree.repo, env
+    def __init__(self, worktree: WorkTree, current_env: Callable[[], Mapping[str, str]]) -> None:
+        self.repo, self._current_env = worktree.repo, current_env
         self._lock = threading.RLock()
-        self._ground: Ground | None = Ground(worktree.repo, env)
         self._first: WorkTree | None = worktree
         self._last: WorkTree | None = None
         self._sighting: Sighting | None = None
 
     @property
+    def env(self) -> Mapping[str, str]:
+        """As of now: an earlier step may have made the project's virtualenv."""
+        return self._current_env()
+
+    @property
     def ground(self) -> Ground:
-        assert self._ground
-        return self._ground
+        return Ground(self.repo, self.env)
 
     @property
     def content(self) -> Snapshot:
@@ -68,10 +71,11 @@ class ScratchSite(Site):
     def __init__(
         self, snapshot: Snapshot, env: Mapping[str, str], enter: Callable[[], Ground], exact: bool = True
     ) -> None:
-        super().__init__(WorkTree(snapshot.repo), env)
+        super().__init__(WorkTree(snapshot.repo), lambda: env)
         self.exact = exact
         self._snapshot, self._enter = snapshot, enter
-        self._ground = self._first = None
+        self._first = None
+        self._ground: Ground | None = None
         self._failure: Exception | None = None
 
     @property

@@ -157,6 +157,18 @@ def test_several_projects_by_name_and_never_two_values(repo):
     assert "is given two values" in repo.jev("do", "build", "a", "x", "to=y").err
 
 
+def test_a_mistyped_value_or_a_stray_option_runs_nothing(repo):
+    repo.action("release", run="touch ran", params={"bump": {"choices": ["minor", "major"]}})
+    assert "`manor` is not a value for `bump`" in repo.jev("do", "release", "manor").err
+    assert "options go after `--`" in repo.jev("do", "release", "minor", "--sign").err
+    assert not (repo.path / "ran").exists()
+
+
+def test_add_keeps_an_assignment_one(repo):
+    repo.jev("add", "a", "-d", "Greet", "--", "WHO=you all", "printenv", "WHO")
+    assert repo.jev("try", "a").out == "you all\n"
+
+
 def test_a_name_that_is_not_utf8_is_only_unknown(repo):
     assert "no Action is called" in repo.jev("log", "\udcff").err
 

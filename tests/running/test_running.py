@@ -230,6 +230,28 @@ def test_the_checkouts_virtualenv_is_used_without_activating_it(repo):
     assert repo.jev("do", "a").out == "from the venv\n"
 
 
+def test_a_virtualenv_that_a_need_makes_is_used(repo):
+    repo.write(".gitignore", ".venv\n")
+    repo.action("setup", run="mkdir -p .venv/bin; touch .venv/pyvenv.cfg; ln -s /bin/echo .venv/bin/linter")
+    repo.action("lint", effect="check", needs=["setup"], run="linter clean")
+    assert repo.jev("do", "lint").out == "clean\n"
+
+
+@pytest.mark.parametrize(
+    ("run", "reason"),
+    [
+        ("python3 -m absent_tool", "the module absent_tool was not found"),
+        ("./windows.sh", "its line ends"),
+        ("$(echo absent-tool)", "absent-tool was not found"),
+    ],
+)
+def test_what_kept_a_command_from_running_is_named(repo, run, reason):
+    repo.write("windows.sh", b"#!/bin/sh\r\ntrue\r\n", executable=True)
+    repo.action("a", run=run)
+    ran = repo.jev("do", "a", "--json")
+    assert ran.code == 5 and reason in ran.json["reason"]
+
+
 def test_a_gigabyte_of_output_does_not_grow_memory(repo):
     repo.action("loud", run="echo first; head -c 1000000000 /dev/zero; echo; echo last")
     process = repo.start("do", "loud", stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
