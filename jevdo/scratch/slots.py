@@ -19,6 +19,7 @@ from jevdo.scratch.paths import is_within
 
 MARK = "JEV_SCRATCH"
 """Names the slot, for every process that runs in it."""
+FORMAT = 1
 MOST_AT_ONCE = 4
 MOST_IN_ALL = 12
 _DAY = 24 * 3600
@@ -109,9 +110,10 @@ def claim(repo: Repo, purpose: str, caller: Caller) -> Iterator[Slot]:
 
 
 def _use(slot: Slot, repo: Repo, spare: bool) -> Iterator[Slot]:
-    if slot.state.get("busy", True) or time.time() - slot.state["created"] > LIFETIME_DAYS * _DAY:
+    last = slot.state
+    if last.get("format") != FORMAT or last["busy"] or time.time() - last["created"] > LIFETIME_DAYS * _DAY:
         slot.empty()
-        slot.save(repository=repo.common_dir, created=time.time(), released=0, spare=spare, busy=True)
+        slot.save(format=FORMAT, repository=repo.common_dir, created=time.time(), released=0, spare=spare, busy=True)
     slot.save(busy=True, used=time.time())
     _evict(os.path.dirname(slot.path))
     yield slot

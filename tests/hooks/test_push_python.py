@@ -200,3 +200,15 @@ def test_a_copy_that_a_skipped_set_up_installed_is_brought_up_to_date(repo, tmp_
     project.action("setup", run=f"uv venv -p {sys.executable}; uv pip install -p .venv .", inputs=["pyproject.toml"])
     project.action("test", run=".venv/bin/answer | grep 42", effect="check", hooks=["pre-push"], needs=["setup"])
     assert_judges_the_commit(project, MODULE, GOOD, BROKEN)
+
+
+def test_an_editable_install_of_another_clone_is_replaced(repo, tmp_path):
+    venv = tmp_path / "outside"
+    original = python_project(repo, "pytest", venv)
+    original.git("clone", "-q", ".", "../clone")
+    clone = Checkout(tmp_path / "clone", original.env)
+    activate(clone, venv)
+    clone.write(MODULE, BROKEN)
+    clone.commit()
+    assert clone.jev("do", "test").code == 0
+    assert clone.jev("verify").code == 1

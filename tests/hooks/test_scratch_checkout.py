@@ -187,3 +187,13 @@ def test_cargo_does_not_build_into_a_directory_that_the_user_shares(project):
     project.write("../home/.cargo/config.toml", '[build]\ntarget-dir = "/shared"\n')
     with laid_out(project) as scratch:
         assert scratch.env["CARGO_TARGET_DIR"] == f"{scratch.path}/target"
+
+
+@pytest.mark.parametrize("damage", ["../state.json", ".git/index", ".git/index.lock", ".git/HEAD"])
+def test_a_damaged_checkout_is_made_again(project, damage):
+    with laid_out(project) as scratch:
+        pass
+    scratch.write(damage, '{"busy": false}')
+    scratch.write("a.txt", "damaged")
+    with laid_out(project) as scratch:
+        assert (scratch.read("a.txt"), scratch.git("status", "--porcelain")) == ("committed", "")
