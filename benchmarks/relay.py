@@ -1,14 +1,12 @@
 """The same four requests, three rounds running, from an empty library: how many model calls does each round take?
 
 Neither model is real. The agent is relay_agent.py, and Jev is the tests' loopback stand-in, answering after 300 ms.
-A draft that the agent may not activate, because it looks like publishing, is approved as a person would approve it.
 """
 
 import json
 import os
 import shlex
 import shutil
-import subprocess
 import sys
 import tempfile
 import time
@@ -38,7 +36,6 @@ class Cost(NamedTuple):
     agent: int
     jev: int
     seconds: float
-    outcome: str
 
 
 def current_release(root: Path) -> int:
@@ -59,15 +56,11 @@ def ask(request: str, root: Path, env: Mapping[str, str], jev: LoopbackJev) -> C
     if request == ROLL_BACK:  # Far enough from the first release that rolling back twice would succeed, and show.
         run(["bash", "-c", "scripts/release.sh && scripts/release.sh"], root, env)
     release_before, requests_before, began = current_release(root), len(jev.requests), time.perf_counter()
-    done = subprocess.run([JEV, "do", request, "--json"], cwd=root, env=env, input="", capture_output=True, text=True)
-    seconds, result = time.perf_counter() - began, json.loads(done.stdout)
+    result = json.loads(run([JEV, "do", request, "--json"], root, env))
+    cost = Cost(result["calls"]["agent"], len(jev.requests) - requests_before, time.perf_counter() - began)
     if not took_effect(request, root, env, release_before):
-        raise SystemExit(f'the effect of "{request}" is not on disk\n{done.stderr}')
-    outcome = result["outcome"]
-    if any(action["status"] == "draft" for action in json.loads(run([JEV, "list", "--json"], root, env))["actions"]):
-        run([JEV, "review", "--all", "--yes"], root, env)
-        outcome += "; its draft took a review"
-    return Cost(result["calls"]["agent"], len(jev.requests) - requests_before, seconds, outcome)
+        raise SystemExit(f'"{request}" passed, but its effect is not on disk')
+    return cost
 
 
 def play_round(root: Path, env: Mapping[str, str], jev: LoopbackJev) -> list[Cost]:
@@ -94,14 +87,14 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as directory:
         rounds = replay(Path(directory))
     print("A scripted agent, and a loopback Jev at 300 ms. Every effect was checked on disk.\n")
-    print("| Round | Request | Agent calls | Jev requests | Seconds | Outcome |\n|---|---|---|---|---|---|")
+    print("| Round | Request | Agent calls | Jev requests | Seconds |\n|---|---|---|---|---|")
     for number, costs in rounds.items():
         for request, cost in zip(REQUESTS, costs, strict=True):
-            print(f"| {number} | {request} | {cost.agent} | {cost.jev} | {cost.seconds:.2f} | {cost.outcome} |")
+            print(f"| {number} | {request} | {cost.agent} | {cost.jev} | {cost.seconds:.2f} |")
     for number, most in MOST_JEV_REQUESTS.items():
         costs = rounds[number]
-        if any(cost.agent or cost.outcome != "passed" for cost in costs) or sum(cost.jev for cost in costs[:3]) > most:
-            raise SystemExit(f"round {number} should pass with no agent call and at most {most} Jev requests")
+        if any(cost.agent for cost in costs) or sum(cost.jev for cost in costs[:3]) > most:
+            raise SystemExit(f"round {number} should take no agent call, and at most {most} Jev requests")
 
 
 if __name__ == "__main__":

@@ -5,7 +5,6 @@ import re
 import subprocess
 import sys
 
-NEEDS_REVIEW = 4
 NOT_THE_NEWEST = 'test "$(readlink releases/current)" -lt "$(ls releases | sort -n | tail -1)"'
 ACTIONS = {
     "start": {
@@ -41,9 +40,7 @@ def learn(name: str) -> None:
     if by_hand:
         subprocess.run(["bash", "-c", action["run"]], check=True, stdout=sys.stderr)
     subprocess.run(["jev", "add", name], input=json.dumps(action).encode(), check=True, stdout=sys.stderr)
-    tried = subprocess.run(["jev", "try", name, *["--accept-only"] * by_hand], stdout=sys.stderr)
-    if tried.returncode != NEEDS_REVIEW:
-        tried.check_returncode()
+    subprocess.run(["jev", "try", name, *["--accept-only"] * by_hand], check=True, stdout=sys.stderr)
 
 
 if __name__ == "__main__":
