@@ -8,6 +8,8 @@ import pytest
 from pushing import assert_allowed, assert_refused, commit_state, contents, guarded, runs
 from support import JEV, Checkout, need_git, need_program
 
+from jevdo.doors.git_hooks_install import uninstall
+
 RECORD = 'echo "$(basename "$0") $1 $(grep -c refs/heads)" >>"$RUNS.other"'
 HUSKY_HOOK = (
     '#!/bin/sh\nscript="$(dirname "$(dirname "$0")")/$(basename "$0")"\n[ ! -f "$script" ] || sh -e "$script" "$@"\n'
@@ -17,7 +19,7 @@ HUSKY_HOOK = (
 @pytest.fixture
 def project(repo):
     guarded(repo)
-    assert repo.jev("uninstall").code == 0
+    uninstall(repo.snapshot().repo)
     return repo
 
 
@@ -70,16 +72,15 @@ def test_what_the_other_hook_stages_is_judged(repo):
     assert project.run("git", "commit", "--allow-empty", "-m", "Try").code == 1
 
 
-@pytest.mark.parametrize("order", ["manager jev manager", "jev manager"])
 @pytest.mark.parametrize("manager", ["pre-commit", "prek"])
-def test_beside_pre_commit_and_prek(project, manager, order):
+def test_beside_pre_commit_and_prek_whichever_is_installed_last(project, manager):
     need_program(manager)
     entry = """sh -c 'echo managed >>"$RUNS.other"'"""
     hook = {"id": "other", "name": "other", "entry": entry, "language": "system", "always_run": True}
     config = {"repos": [{"repo": "local", "hooks": [hook | {"pass_filenames": False, "stages": ["pre-push"]}]}]}
     project.write(".pre-commit-config.yaml", json.dumps(config))
     project.commit()
-    for who in order.split():
+    for who in ("jev", "manager", "jev", "manager"):
         assert project.run(*([JEV, "install"] if who == "jev" else [manager, "install", "-t", "pre-push"])).code == 0
     assert "would not run" not in doctor(project)
     assert_both_run_once(project, "managed\n")

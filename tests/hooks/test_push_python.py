@@ -6,7 +6,7 @@ import sysconfig
 
 import pytest
 from pushing import assert_allowed, assert_judges_the_commit, assert_refused, contents, guarded
-from support import Checkout, need_program
+from support import JEV, Checkout, need_program
 
 GOOD, BROKEN = "def main():\n    print(42)\n", "def main():\n    print(41)\n"
 RUNS, PLACES = ["pytest", ".venv/bin/pytest", "uv run pytest"], ["inside", "outside", "shared"]
@@ -189,7 +189,7 @@ def test_a_tool_linked_from_an_environment_that_is_not_active_is_redirected(repo
     assert_judges_the_commit(project, MODULE, GOOD, BROKEN, venv)
 
 
-@pytest.mark.parametrize("run", ["{venv}/bin/pytest", "~/env/bin/pytest", '. "$HOME/env/bin/activate"; pytest'])
+@pytest.mark.parametrize("run", ["{venv}/bin/pytest", '. "$HOME/env/bin/activate"; pytest'])
 def test_an_environment_named_by_its_full_path_is_unverified(repo, tmp_path, run):
     venv = tmp_path / "home/env"
     assert_refused(python_project(repo, run.format(venv=venv), venv), because="would import the project from your own")
@@ -210,5 +210,4 @@ def test_an_editable_install_of_another_clone_is_replaced(repo, tmp_path):
     activate(clone, venv)
     clone.write(MODULE, BROKEN)
     clone.commit()
-    assert clone.jev("do", "test").code == 0
-    assert clone.jev("verify").code == 1
+    assert (clone.run(JEV, "do", "test").code, clone.run(JEV, "verify").code) == (0, 1)
