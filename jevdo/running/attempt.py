@@ -125,10 +125,11 @@ class Attempt:
         receipt = self._perform(receipt, self._invoke(alone))
 
         provable, interrupt = action.is_check or bool(action.inputs), self._context.caller.interrupt
-        if before and (provable or site.exact) and not interrupt.count:
+        if before and (provable or site.scratch) and not interrupt.count:
             after, written = site.look_back(before)
+            # In the scratch checkout no step may change tracked files, or later ones would not judge the snapshot.
             # `ci: lint` runs elsewhere, so a change here is the user's own.
-            if (action.is_check or site.exact) and not action.ci:
+            if (action.is_check or site.scratch) and not action.ci:
                 receipt = before.held_to(after, receipt, alone)
             if claim and self._inputs_moved(claim, after, written):
                 doubt = doubt or "its inputs changed while it ran"

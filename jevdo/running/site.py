@@ -21,7 +21,6 @@ class Site:
     """The user's checkout. `repo` and `env` are the user's, also where the steps run elsewhere."""
 
     scratch = False
-    exact = False
 
     def __init__(self, worktree: WorkTree, current_env: Callable[[], Mapping[str, str]]) -> None:
         self.repo, self._current_env = worktree.repo, current_env
@@ -63,16 +62,12 @@ class Site:
 
 
 class ScratchSite(Site):
-    """`enter` lays out `snapshot`. `exact`: a step that changes tracked files fails, since later ones would not judge
-    the snapshot."""
+    """`enter` lays out `snapshot`."""
 
     scratch = True
 
-    def __init__(
-        self, snapshot: Snapshot, env: Mapping[str, str], enter: Callable[[], Ground], exact: bool = True
-    ) -> None:
+    def __init__(self, snapshot: Snapshot, env: Mapping[str, str], enter: Callable[[], Ground]) -> None:
         super().__init__(WorkTree(snapshot.repo), lambda: env)
-        self.exact = exact
         self._snapshot, self._enter = snapshot, enter
         self._first = None
         self._ground: Ground | None = None
