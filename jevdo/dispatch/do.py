@@ -99,6 +99,8 @@ def carry_out(
         raise JevError(
             "arguments after `--` go to an Action that is named", f"try `jev do {selection.picks[0].action} -- …`"
         )
+    if selection.selector == "name":
+        _refuse_contradictions(selection.picks, request)
     plan = make_plan(library, with_given(library, selection.picks, request), request.args, caller.person)
     result = Result("planned", selection.selector, selection.reason, plan, jev_calls=selection.jev_calls)
     if selection.selector != "name" and not request.dry_run:
@@ -121,6 +123,14 @@ def carry_out(
     choice = Choice(selection.selector, selection.reason, request.text, selection.evidence)
     site = workspace.site(library.snapshot, since_ns=began)
     return run_plan(workspace, library, plan, site, choice)._replace(jev_calls=selection.jev_calls)
+
+
+def _refuse_contradictions(picks: Sequence[Pick], request: Request) -> None:
+    given = {**request.params, "the project": request.project}
+    for pick in picks:
+        for name, value in {**pick.params, "the project": pick.project}.items():
+            if value is not None and given.get(name) not in (None, value):
+                raise JevError(f"`{pick.action}` is given two values for {name}", "give one")
 
 
 def with_given(library: Library, picks: Sequence[Pick], request: Request) -> list[Pick]:

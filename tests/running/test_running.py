@@ -110,6 +110,7 @@ def test_choices(repo):
     for words in (["-p", "bump=huge"], ["huge"]):
         ran = repo.jev("do", "bump", *words)
         assert (ran.code, ran.out) == (2, "") and "bump.yaml:5" in ran.err and "one of patch, minor" in ran.err
+    assert "two values for bump" in repo.jev("do", "bump", "minor", "-p", "bump=patch").err
     assert "did you mean `bump`?" in repo.jev("do", "bump", "-p", "bmp=minor").err
 
 
