@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from jevdo.dispatch.workspace import Workspace
-from jevdo.errors import Invalid, JevError, Problem
+from jevdo.errors import Invalid, Problem
 from jevdo.git.snapshot import Snapshot
 from jevdo.importers import placing
 from jevdo.importers.drafts import CI_LINT, find_drafts
@@ -42,9 +42,6 @@ def initialise(workspace: Workspace) -> Initialised:
 def _has_ci_lint(snapshot: Snapshot) -> bool:
     if not snapshot.children(".github/workflows"):
         return False
-    from jevdo.ci.planning import plan_lint
+    from jevdo.ci.presence import has_lint_steps
 
-    try:
-        return bool(plan_lint(snapshot).checks)
-    except JevError:
-        return False
+    return has_lint_steps(snapshot)
