@@ -2,13 +2,16 @@
 
 import functools
 import re
-from collections.abc import Mapping
+import threading
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 MASK = "***"
 MIN_SECRET_LENGTH = 6
 
 _QUOTED_WORDS = 3
+_MIN_REGISTERED_LENGTH = 3
+_ADD_MASK = r"(?m)(?:^|\r)[ \t]*::add-mask::([^\r\n]+)"
 _SECRET_WORDS = ("SECRET", "TOKEN", "PASSWORD", "PASSWD", "PASSPHRASE", "CREDENTIAL", "APIKEY")
 _SECRET_PARTS = {"KEY", "KEYS", "PASS", "PAT", "AUTH", "COOKIE", "DSN", "WEBHOOK"}
 _NOT_SECRET_ENDINGS = ("_FILE", "_PATH", "_DIR", "_SOCK", "_PARALLELISM", "_TYPE", "_METHOD", "_MODE")
@@ -56,14 +59,34 @@ def is_secret_name(name: str) -> bool:
     return any(word in name for word in _SECRET_WORDS) or not _SECRET_PARTS.isdisjoint(name.split("_"))
 
 
+def registrations(output: str) -> list[str]:
+    """What a step has declared secret with GitHub's `::add-mask::`, as it was written."""
+    return list(filter(str.strip, re.findall(_ADD_MASK, output))) if "::add-mask::" in output else []
+
+
 class Masker:
     """Masks the values of the secret-named variables in any of `envs`, and well-known token shapes."""
 
     def __init__(self, *envs: Mapping[str, str]) -> None:
-        values = [value for env in envs for name, value in env.items() if is_secret_name(name)]
+        self._values: list[str] = []
+        self._adding = threading.Lock()
+        self.hide(*envs)
+
+    def hide(self, *envs: Mapping[str, str]) -> None:
+        self._add((value for env in envs for name, value in env.items() if is_secret_name(name)), MIN_SECRET_LENGTH)
+
+    def register(self, written: Iterable[str]) -> None:
+        """Mask `registrations` too."""
+        for value in written:
+            unescaped = value.replace("%0D", "\r").replace("%0A", "\n").replace("%25", "%")
+            self._add([value, unescaped], _MIN_REGISTERED_LENGTH)
+
+    def _add(self, values: Iterable[str], shortest: int) -> None:
         # Line by line, because a terminal changes line ends and a bounded log cuts between lines.
         lines = {line.strip() for value in values for line in value.splitlines()}
-        self._values = sorted((line for line in lines if len(line) >= MIN_SECRET_LENGTH), key=len, reverse=True)
+        with self._adding:
+            known = {*self._values, *(line for line in lines if len(line) >= shortest)}
+            self._values = sorted(known, key=len, reverse=True)
 
     def secrets(self, text: str) -> str:
         for value in self._values:

@@ -107,7 +107,7 @@ def _build(actions: Iterable[Action]) -> dict[str, Any]:
         values = " ; ".join(choices)
         meant = [*tokens(values), *content(read(values)), *(part for one in choices for part in value_senses(one))]
         keys = [_VALUE + key for part in meant for key in part.offers()]
-        keys += [_EXAMPLE + plain(example) for example in (*action.examples, *action.aliases)]
+        keys += [_EXAMPLE + plain(example) for example in (*action.examples, *action.aliases, action.description)]
         keys += [_OPEN for slot in profile.slots if slot.source in ("files", "refs")]
         for key, weight in (weights | dict.fromkeys(keys, DESCRIPTION)).items():
             postings[key].append(str(position * 10 + round(weight * 2)))

@@ -120,9 +120,13 @@ def _mood(joint: str, words: list[Word]) -> Mood:
         return "remark"
     if not meant:
         return "command"
-    past = meant[0].text.endswith("ed") and meant[0].text != meant[0].root and "the" not in roles[: roles.index("")]
+    past = _is_past(meant[0]) and "the" not in roles[: roles.index("")]
     states = "is" in roles and not (meant[0].is_mild and roles.index("is") > roles.index("") + 1 and roles[0] != "the")
     return "remark" if past or states or _is_report(joint, words) else "command"
+
+
+def _is_past(word: Word) -> bool:
+    return word.text.endswith("ed") and word.text != word.root
 
 
 def _is_report(joint: str, words: list[Word]) -> bool:
@@ -130,7 +134,8 @@ def _is_report(joint: str, words: list[Word]) -> bool:
     first, last = content(words)[0], content(words)[-1]
     if words[-1].text.endswith("了") and not any(word.text in ("把", "将") or word.role == "polite" for word in words):
         return True
-    if not {"pass", "problem"}.isdisjoint((*last.senses, *last.loose)) and first is not last:
+    is_state = _is_past(last) or not {"pass", "problem"}.isdisjoint((*last.senses, *last.loose))
+    if is_state and first is not last:
         return not (first.is_mild or first.is_vague or "operations" in first.kinds or words[1].role)
     return joint == "stop" and first is words[0] and first.text.endswith("ing") and first.text != first.root
 
@@ -138,6 +143,8 @@ def _is_report(joint: str, words: list[Word]) -> bool:
 def _in_order(clauses: list[Clause]) -> list[Clause]:
     """Put "A after B", "before A, B", "A, but B first" and "A 之前 B" in the order B, A."""
     for at, (left, right) in enumerate(pairwise(clauses), 1):
+        if right.joint == "beforehand" and not right.has("first"):  # 上线前检查 is a check, and no order to go live
+            return [*clauses[: at - 1], left._replace(mood="doubt"), *clauses[at:]]
         goes_first = right.joint == "but" and right.has("first")
         if right.joint in ("after", "beforehand") or goes_first or (at == 1 and left.joint == "before"):
             clauses = [*clauses[at:], *clauses[:at]]

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from jevdo.selection.catalogue import Catalogue
 from jevdo.selection.caution import Restatement
 from jevdo.selection.identity import Said
-from jevdo.selection.phrasing import chinese_verb, destination, is_one_of_many, opens_with_verb, origin
+from jevdo.selection.phrasing import chinese_verb, destination, is_plural, opens_with_verb, origin
 from jevdo.selection.profiles import COMMAND, IMPLIED, Profile
 from jevdo.selection.values import Binding, bind
 from jevdo.selection.words import LOOSE, SYNONYM, Word, content, is_han, word
@@ -19,8 +19,10 @@ from jevdo.selection.words import LOOSE, SYNONYM, Word, content, is_han, word
 _VALUE_SCORE = 3.0
 _IMPLIED_WEIGHTS = (IMPLIED * SYNONYM, IMPLIED * LOOSE)
 _TOOL_VERBS = {"install", "uninstall", "update", "downgrade", "delete"}
-_EDITING_VERBS = {"clean", "rollback", "reset", "restore", "fix", "migrate", "sync", "push", "upload"}
+_WHOLESALE = {"stop", "restart", "deploy", "publish", "release", "setup", "watch", "bump", "preview"}
+"""Operations that are done to the whole project, whatever one calls it."""
 _REMOVING = {"delete", "clean", "destroy", "reset", "cancel", "uninstall"}
+_MAKING = {"build", "create"}
 _RUNNABLE = {"service", "app", "site", "environment"}
 
 
@@ -104,17 +106,20 @@ class Reading:
         )
 
     def _asks_for_one(self, profile: Profile) -> bool:
-        """To "create a topic" is not to create the topics."""
-        described = [word(text) for text in (*profile.names[0], *profile.summary)]
-        is_indefinite = self.verb is not None and any(part.text in ("a", "an") for part in self.words)
-        return is_indefinite and is_one_of_many(self.meant[-1], described)
+        """To "create a topic" is not to create the topics, nor is "a client" the client that gets generated."""
+        if self.verb is None or not any(part.text in ("a", "an", "一个") for part in self.words):
+            return False
+        wanted = self.meant[-1]
+        alike = [part for part in map(word, (*profile.names[0], *profile.summary)) if wanted.likeness(part) >= SYNONYM]
+        is_new = "create" in self.verb.senses and not wanted.is_operation and " the " in profile.description
+        return bool(alike) and (is_new or all(map(is_plural, alike)))
 
 
 def _does(verb: Word, profile: Profile) -> bool:
-    """A loose likeness to the name alone will not do: "publish" is not a `release` that assembles a tarball."""
-    if any(verb.likeness(word(text)) >= SYNONYM for text in profile.does):
-        return True
-    return any(verb.likeness(word(text)) for text in (profile.verbs if profile.summary else ()) or profile.does)
+    """A loose likeness will not do: "publish" is not a `release` that assembles a tarball."""
+    own = [word(text) for text in profile.does]
+    makes = not _MAKING.isdisjoint(verb.senses) and any(_MAKING.intersection(part.senses) for part in own)
+    return makes or any(verb.likeness(part) >= SYNONYM for part in own)
 
 
 def _with_light_verb_resolved(words: Sequence[Word]) -> list[Word]:
@@ -166,11 +171,10 @@ def _pointed(words: list[Word], verb: Word | None) -> Iterator[Word]:
     if len(meant) < 2:
         return
     senses, last = verb.senses if verb else frozenset(), meant[-1]
-    if meant[0].text == "new" or senses & _REMOVING:  # "delete the latest checkpoint"
+    if meant[0].text == "new" or senses & _REMOVING or "create" in senses:  # "delete the latest checkpoint"
         yield from (part for part in meant if "new" in part.senses)
     if last.text == "fresh" or (last.root in ("script", "脚本") and "run" not in meant[0].senses):
         yield last
-    if senses & _TOOL_VERBS and "vague things" in last.kinds:  # "delete the project"
-        yield last
-    if senses & _EDITING_VERBS and len(meant) == 2 and last.senses & {"code", "change", "file"}:  # "revert my changes"
-        yield last
+    alters = verb is not None and ("operations" in verb.kinds or "migrate" in senses)
+    if alters and "vague things" in last.kinds and not senses & _WHOLESALE:
+        yield last  # "delete the project", "revert my changes", "compress the code"

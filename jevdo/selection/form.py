@@ -16,7 +16,7 @@ from jevdo.selection.words import Word
 
 UNSTATED, UNLISTED = "(not stated)", "(another)"
 """Beside a slot's values. Without the second, "deploy to qa" would get the default."""
-BYTES_PER_PART = 7800
+BODY_BYTES = 7800
 _LEAST_ROOM = 2000
 """For parameters, when a large library has used up the budget by itself."""
 _DESCRIPTION_BYTES = 200
@@ -59,7 +59,7 @@ class Form:
 
     def fill(self, given: Mapping[str, str]) -> None:
         """Use the room that is left: first for parameters, the likeliest Actions' first, then for descriptions."""
-        room = BYTES_PER_PART * len(self._topics) - len(encode([self.state, self.questions]))
+        room = BODY_BYTES - len(encode([self.state, self.questions]))
         room = max(room, _LEAST_ROOM)
         for rank, names in enumerate(zip_longest(*self._ranked)):
             for at, name in enumerate(names):

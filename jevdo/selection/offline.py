@@ -51,7 +51,7 @@ class Offline:
         return permitted(parts, self._clauses, self._catalogue, strict=True)
 
     def _as_example(self, words: list[Word]) -> Part | None:
-        """A request that one Action lists as an example, word for word."""
+        """A request that one Action has as an example or as its description, word for word."""
         names = list(self._catalogue.exemplified_by(self._request))
         if len(names) != 1:
             return None

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby, islice, takewhile
 
-from jevdo.selection.words import BREAKS, SYNONYM, Word, content, is_han, meaning, read, word
+from jevdo.selection.words import BREAKS, Word, content, is_han, meaning, read, word
 
 QUOTED = re.compile(r"`([^`]*)`")
 
@@ -67,11 +67,9 @@ def opens_with_verb(clause: Sequence[Word]) -> bool:
     return is_word and (clause[1].role == "the" or "all" in clause[1].senses)
 
 
-def is_one_of_many(said: Word, described: Sequence[Word]) -> bool:
-    """A singular for what an Action has only in the plural."""
-    alike = [part for part in described if part.likeness(said) >= SYNONYM]
-    plurals = [part for part in alike if part.text.endswith("s") and part.text != part.root]
-    return bool(alike) and alike == plurals and not is_han(said.text) and not said.text.endswith("s")
+def is_plural(part: Word) -> bool:
+    """Not of a word that is listed with its "s", as "docs" and "status" are."""
+    return part.text.endswith("s") and part.text != part.root
 
 
 def subject_of(prose: list[Word], verbs: list[Word]) -> str:

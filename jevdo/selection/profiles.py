@@ -71,7 +71,11 @@ def describe(action: Action) -> tuple[Profile, dict[str, float]]:
     weights = {key: weight for weight, words in fields for part in words for key in part.offers()}
 
     opening = [*verbs, *(part for part in (*content(prose)[:1], *names[0][:1]) if not part.senses)]
-    does = [*named, *opening]
+    # A check alters nothing, so in its name such a word is a noun: `deps-updates` updates no dependencies.
+    does = [
+        *opening,
+        *(part for part in named if not (action.is_check and "operations" in part.kinds and names[0][1:])),
+    ]
     if action.effect != "irreversible":
         incidental = {"build", "create"} if action.is_check else {"check"}
         does += [part for part in implied if not part.senses & incidental]

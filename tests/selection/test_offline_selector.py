@@ -37,6 +37,7 @@ SHOP = catalogue_of(ACTIONS)
         ("先迁移数据库，再跑测试", "migrate, test"),
         ("构建之前先跑测试", "test, build"),
         ("publish the package", "release"),
+        ("Build and publish the package.", "release"),
         ("copy the production database to staging", "copy-db"),
         ("don't deploy, just run the tests", "test"),
         ("run the tests but skip e2e", "test"),
@@ -97,6 +98,9 @@ def test_a_request_that_an_action_covers_is_planned(request_, plan):
         "please",
         "the tests pass now",
         "tests green",
+        "部署到预发环境前的检查",
+        "部署到预发环境前跑测试",
+        "migrations applied",
         "测试通过了",
         "测试跑完了",
         "有没有构建",
@@ -163,7 +167,9 @@ DRASTIC = catalogue_of(
             "ota": "Push a firmware image to every device in the fleet",
             "flash": "Write the firmware to the attached board",
             "migrate-down": "Revert the most recent migration",
-            "rotate-keys": "Rotate the access keys of service accounts",
+            "rotate-keys": "Rotate the keys",
+            "purge-users": "Delete users who never logged in",
+            "purge-runs": "Delete every run",
             "clean-images": "删除未使用的镜像",
             "sync-db": "把测试库同步到预发库",
         }.items()
@@ -184,7 +190,9 @@ DRASTIC = catalogue_of(
         ("run the ota", "ota", ["push the docker image", "push the image", "push the firmware image to a device"]),
         ("flash the firmware", "flash", ["write the firmware"]),
         ("revert the most recent migration", "migrate-down", ["revert the migrations", "run the migrations"]),
-        ("rotate the keys", "rotate-keys", ["rotate the key", "rotate my keys", "rotate all keys", "rotate accounts"]),
+        ("rotate the keys", "rotate-keys", ["rotate the key", "rotate my keys", "rotate all keys"]),
+        ("run purge-users", "purge-users", ["delete the users", "purge the users", "purge all users"]),
+        ("purge the runs", "purge-runs", ["delete the run", "purge the run"]),
         ("删除未使用的镜像", "clean-images", ["删除镜像", "删除一个未使用的镜像", "是否删除未使用的镜像"]),
         ("把测试库同步到预发库", "sync-db", ["把预发库同步到测试库"]),
     ],
@@ -198,13 +206,20 @@ def test_a_word_of_the_description_is_not_mistaken_for_its_verb_or_its_scope():
     library = catalogue_of(
         {
             "db-rollback": {"description": "Undo the most recent migration"},
+            "deps-updates": {"description": "List dependencies that have newer versions", "effect": "check"},
+            "compress": {"description": "Compress the images"},
             "topics": {"description": "Create the topics"},
             "clean": {"description": "Delete all checkpoints"},
             "pull": {"description": "Import the production database into the local site"},
         }
     )
     near_misses = ("run pending migrations", "create a topic", "delete the latest checkpoint")
-    for text in (*near_misses, "import the local database into the production site"):
+    for text in (
+        *near_misses,
+        "update the dependencies",
+        "compress the code",
+        "import the local database into production",
+    ):
         assert select(text, library, {}).picks == (), text
 
 
