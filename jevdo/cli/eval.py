@@ -25,7 +25,7 @@ def command(file: str, offline: bool, as_json: bool) -> None:
     """
     interrupt = Interrupt()
     # Not a session: a file that brings its own libraries needs no repository.
-    with contextlib.closing(Console(os.environ, interrupt, STDERR, False, False)) as console:
+    with contextlib.closing(Console(os.environ, interrupt, STDERR)) as console:
         scores = evaluate(Caller("terminal", os.getcwd(), dict(os.environ), console, interrupt), file, offline)
     if as_json:
         echo_json(scores)

@@ -71,7 +71,9 @@ def _show(pending: Sequence[Pending], style: Style, write: Callable[[str], None]
 def _ask(pending: Sequence[Pending]) -> list[Pending]:
     if len(pending) > 1:
         question = f"Approve {count(len(pending), 'Action')}? y: all, n: none, e: each in turn"
-        answer = click.prompt(question, "n", type=click.Choice(["y", "n", "e"], case_sensitive=False), err=True)
+        answer = click.prompt(
+            question, "n", type=click.Choice(["y", "n", "e"], case_sensitive=False), show_choices=False, err=True
+        )
         if answer != "e":
             return list(pending) if answer == "y" else []
     return [one for one in pending if click.confirm(f"Approve {one.action.name}?", default=False, err=True)]

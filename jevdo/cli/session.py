@@ -41,12 +41,10 @@ def echo_json(document: dict[str, Any]) -> None:
 
 
 @contextlib.contextmanager
-def session(
-    as_json: bool = False, *, door: str = "terminal", quiet: bool = False, explain: bool = False
-) -> Iterator[Workspace]:
+def session(as_json: bool = False, *, door: str = "terminal", explain: bool = False) -> Iterator[Workspace]:
     """The repository here, entered with this process's streams and signals. Only the terminal door has a person."""
     interrupt = Interrupt()
-    console = Console(os.environ, interrupt, STDERR if as_json else STDOUT, quiet, explain)
+    console = Console(os.environ, interrupt, STDERR if as_json else STDOUT, explain)
     caller = Caller(door, os.getcwd(), dict(os.environ), console, interrupt)
     if door == "terminal":
         caller = _at_terminal(caller, as_json)

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from jevdo.doors.progress import Progress
 
 STDOUT, STDERR = 1, 2
+_REPEATED_LINES = 20
 _LONGEST_LINE = 64 * 1024
 _LOOKED_BACK = 200
 
@@ -26,23 +27,21 @@ def style_for(descriptor: int, env: Mapping[str, str]) -> Style:
 
 
 class Console(Events):
-    """`stdout`: where steps' own stdout goes. `quiet`: their output is not shown. `explaining`: reuse is explained."""
+    """`stdout`: where steps' own stdout goes. `explaining`: reuse is explained."""
 
     def __init__(
-        self,
-        env: Mapping[str, str],
-        interrupt: Interrupt,
-        stdout: int = STDOUT,
-        quiet: bool = False,
-        explaining: bool = False,
+        self, env: Mapping[str, str], interrupt: Interrupt, stdout: int = STDOUT, explaining: bool = False
     ) -> None:
         self.style = style_for(STDERR, env)
-        self._interrupt, self._stdout, self._quiet, self._explaining = interrupt, stdout, quiet, explaining
+        self._interrupt, self._stdout, self._explaining = interrupt, stdout, explaining
         self._animated = os.isatty(STDERR) and env.get("TERM") != "dumb"
         self._lock = threading.RLock()
         self._running: dict[str, bool] = {}
         self._unfinished: dict[tuple[str, int], bytes] = {}
         self._progress: Progress | None = None
+        self._lines_written = 0
+        self._endings: dict[str, tuple[int, list[bytes]]] = {}
+        """For parallel steps that have not passed: where their output ended, and its last lines."""
         self._mid_line = False
         self._one_screen = False
         with contextlib.suppress(OSError):
@@ -76,8 +75,6 @@ class Console(Events):
                 self.say(self.style.paint(f"running {one_line(label)}", "dim"))
 
     def output(self, label: str, data: bytes, stream: int) -> None:
-        if self._quiet:
-            return
         with self._lock:
             if self._running.get(label, True):
                 self._write(data, self._stdout if stream == STDOUT else STDERR)
@@ -99,12 +96,26 @@ class Console(Events):
             if self._progress and not self._progress.remove(label):
                 self._progress = None
             self.say(step_line(self.style, label, outcome, detail, seconds))
+            if outcome == "passed":
+                self._endings.pop(label, None)
+            if not self._running:
+                self._repeat_buried_failures()
+
+    def _repeat_buried_failures(self) -> None:
+        for label, (end, lines) in self._endings.items():
+            if self._lines_written - end > _REPEATED_LINES:
+                self.say(self.style.paint(f"{one_line(label)} did not pass; its output ended:", "bold"))
+                self._write(b"\n".join(lines) + b"\n", STDERR)
+        self._endings.clear()
 
     def close(self) -> None:
         if self._progress:
             self._progress.stop()
 
     def _write_labelled(self, label: str, lines: bytes, stream: int) -> None:
+        self._lines_written += lines.count(b"\n") + 1
+        ending = [*self._endings.get(label, (0, []))[1], *lines.rsplit(b"\n", _REPEATED_LINES)]
+        self._endings[label] = self._lines_written, ending[-_REPEATED_LINES:]
         prefix = self.style.paint(f"{one_line(label)} | ", "cyan").encode()
         self._write(prefix + lines.replace(b"\n", b"\n" + prefix) + b"\n", self._stdout if stream == STDOUT else STDERR)
 

@@ -64,7 +64,9 @@ def changes_text(style: Style, name: str, changes: Sequence["Change"], shown: di
             sections.append(f"{heading}  (shown above, under {first})")
             continue
         notice = f"  ({LOST_TEXT})" if lost else ""
-        sections += [style.paint(heading, "bold") + notice, style.patch(patch.text)]
+        # A text that is shown whole needs no headers to say where it belongs.
+        body = patch.text.split("\n", 3)[-1] if patch.text.startswith("--- /dev/null") and patch.added else patch.text
+        sections += [style.paint(heading, "bold") + notice, style.patch(body)]
     return "\n".join(sections)
 
 

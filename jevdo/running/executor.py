@@ -153,7 +153,8 @@ class _Executor:
             receipt = attempt.reuse(earlier)
             self._events.finished(label, PASSED, f"reused from receipt {earlier.id}", None)
         else:
-            self._events.started(label, alone)
+            if (action := attempt.step.action).run or action.ci or action.accept:
+                self._events.started(label, alone)
             receipt = attempt.run(alone, self._doubt(position))
             if receipt.patch:
                 self._events.output(label, receipt.patch.encode(), 2)

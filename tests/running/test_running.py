@@ -173,6 +173,12 @@ def test_a_parallel_line_appears_before_its_step_ends(repo, tmp_path):
         assert process.wait() == 0
 
 
+def test_a_failure_that_other_output_buried_is_repeated_at_the_end(repo):
+    repo.action("lint", effect="check", run="echo unused import; touch ../said; sleep 0.5; false")
+    repo.action("test", effect="check", run="until test -e ../said; do sleep 0.02; done; sleep 0.3; seq 99", timeout=30)
+    assert "lint did not pass; its output ended:\nunused import\n" in repo.jev("do", "lint", "test").err
+
+
 def test_a_failure_stops_what_follows_but_not_other_checks(repo):
     repo.action("a", effect="check", run="false")
     repo.action("b", effect="check", run="true")

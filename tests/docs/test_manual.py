@@ -1,0 +1,76 @@
+"""The manual's examples are run, and its links lead somewhere."""
+
+import re
+
+import pytest
+from support import PROJECT
+
+from jevdo.library.parsing import parse_action
+
+PAGES = [PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md")), *sorted(PROJECT.glob("examples/*/README.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```$", (PROJECT / page).read_text())
+
+
+def steady(text):
+    """Without durations and commit ids."""
+    return re.sub(r"\(([\d.]+ s|[0-9a-f]{10})\)", "(…)", text).strip()
+
+
+def replay(repo, page):
+    transcripts = blocks(page, "console")
+    assert transcripts
+    for command, shown in re.findall(r"(?m)^\$ (.*)\n((?:(?!\$ ).*\n)*)", "".join(transcripts)):
+        assert steady(repo.run("bash", "-c", f"exec 2>&1; {command}").out) == steady(shown), command
+
+
+def test_the_readmes_example(repo, tmp_path):
+    repo.git("init", "-q", "--bare", tmp_path / "remote")
+    repo.git("remote", "add", "origin", tmp_path / "remote")
+    repo.write(".jev/actions/test.yaml", blocks("README.md", "yaml")[0])
+    repo.write("test.sh", "echo 2 tests ok\n")
+    repo.approve()
+    repo.jev("install")
+    replay(repo, "README.md")
+
+
+def test_the_readmes_first_request_picks_the_linter(repo):
+    request = blocks("README.md", "sh")[0].partition("jev do ")[2].split()
+    for file in PROJECT.glob(".jev/actions/*"):
+        repo.write(f".jev/actions/{file.name}", file.read_bytes())
+    assert [step["action"] for step in repo.jev("do", *request, "-n", "--json").json["plan"]] == ["lint"]
+
+
+@pytest.mark.parametrize("page", ["docs/actions.md", "docs/review.md"])
+def test_transcripts(repo, page):
+    replay(repo, page)
+
+
+def test_the_plan_shown_for_ci_lint(repo):
+    steps = [
+        "uses: actions/checkout@v4",
+        "run: python -m pip install ruff==0.16.0",
+        "run: ruff check .; ruff format --check .",
+    ]
+    job = "on: push\njobs:\n  style:\n    runs-on: ubuntu-latest\n    steps:\n"
+    repo.write(".github/workflows/lint.yml", job + "".join(f"      - {step}\n" for step in steps))
+    replay(repo, "docs/ci.md")
+
+
+def test_every_action_in_the_manual_is_valid():
+    sources = [block for page in PAGES for block in blocks(page, "yaml") if re.search(r"(?m)^description:", block)]
+    assert len(sources) > 5
+    for source in sources:
+        assert parse_action("example", "example.yaml", source.encode()).description
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(PROJECT)))
+def test_links(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text())
+            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
