@@ -14,7 +14,7 @@ from jevdo.selection.identity import Said
 from jevdo.selection.phrasing import chinese_verb, destination, is_plural, opens_with_verb, origin
 from jevdo.selection.profiles import COMMAND, IMPLIED, Profile
 from jevdo.selection.values import Binding, bind
-from jevdo.selection.words import LOOSE, SYNONYM, Word, content, is_han, word
+from jevdo.selection.words import LOOSE, SYNONYM, Word, content, is_han, tokens, word
 
 _VALUE_SCORE = 3.0
 _IMPLIED_WEIGHTS = (IMPLIED * SYNONYM, IMPLIED * LOOSE)
@@ -54,6 +54,21 @@ class Reading:
         words = [part for part in self.words if part not in binding.used]
         verb = self.verb or next((part for part in content(words)[-1:] if part.is_operation), None)
         return Restatement(words, verb, profile).is_faithful()
+
+    def closer_in_words(self, profile: Profile) -> str | None:
+        """An Action that has every word besides the verb as it was typed, where this one has only synonyms."""
+        typed = [part for part in self.words if part is not self.verb and (not part.role or part.text == "all")]
+        roots = {token.root for part in typed if "run" not in part.senses for token in tokens(part.text)}
+
+        def has_them(other: Profile) -> bool:
+            return roots <= {token.root for token in tokens(f"{other.name} {other.description}")}
+
+        if len(roots) < 2 or has_them(profile):
+            return None
+        related = set.intersection(
+            *(set(self.known[part]) for part in typed if self.known.get(part)), set(self._catalogue.names)
+        )
+        return next((name for name in sorted(related) if has_them(self._catalogue[name])), None)
 
     def _candidates(self) -> set[str]:
         typed = " ".join(self._given.values()).lower()

@@ -144,6 +144,8 @@ class Offline:
         for other in others[:1]:
             if other.unsaid == best.unsaid and best.score - other.score < margin:
                 return f'"{text}" could mean `{name}` or `{other.profile.name}`'
+        if best.unsaid and (rival := fullest.closer_in_words(best.profile)):
+            return f'"{text}" is worded more like `{rival}` than `{name}`'
         if effect == "irreversible" and not (self._is_literal(text) and fullest.restates(best.profile, best.binding)):
             return f'`{name}` is irreversible, and "{text}" may not be quite what it does; if it is, ask by name'
         return wanting(name, best.binding.missing[0]) if best.binding.missing else None

@@ -281,3 +281,12 @@ def test_any_text_is_answered_and_nothing_runs_that_is_wholly_forbidden(text):
 @given(st.lists(FRAGMENTS | st.text(max_size=6), min_size=1, max_size=6).map(" ".join))
 def test_any_description_can_be_indexed(text):
     assert catalogue_of({"a": {"description": text, "run": text, "aliases": [text]}}).names == ["a"]
+
+
+def test_a_synonym_does_not_win_over_an_action_that_has_the_very_words():
+    library = {
+        "unit": {"description": "Run only the unit tests", "run": "mvn test", "effect": "check"},
+        "verify": {"description": "Compile and run all tests", "run": "mvn verify", "effect": "check"},
+    }
+    assert "unit" not in [pick.action for pick in select("run all tests", catalogue_of(library), {}).picks]
+    assert [pick.action for pick in select("run the unit tests", catalogue_of(library), {}).picks] == ["unit"]
