@@ -21,6 +21,7 @@ from jevdo.report.documents import matrix_document, receipt_document
 from jevdo.report.library import checkup_text
 from jevdo.report.markdown import summary
 from jevdo.report.runs import closing
+from jevdo.running.capture import dotenv_values
 
 _INPUT = "JEV_INPUT_"
 _RECEIPT_FIELDS = ("action", "project", "params", "outcome", "reused", "commit", "digest", "exit_code", "seconds")
@@ -38,7 +39,7 @@ def serve() -> int:
     job = Job()
     try:
         request, checking = _request(inputs), _flag(inputs, "check", default=True)
-        log.hide(request.params)
+        log.masker.hide(request.params)
         with Workspace(Caller("github", os.getcwd(), env, log, interrupt)) as workspace:
             for progress in _work(workspace, log, request, checking):
                 job = progress
@@ -54,7 +55,9 @@ def serve() -> int:
 def _work(workspace: Workspace, log: JobLog, request: Request, checking: bool) -> Iterator[Job]:
     """The job after each stage, so that an error in a later one loses nothing."""
     job, library = Job(request.text), workspace.library()
-    log.hide(*(bound.env for action in library.actions() for bound in action.bindings()))
+    bindings = [bound for action in library.actions() for bound in action.bindings()]
+    folders = {workspace.repo.root, *(workspace.repo.path(bound.cwd) for bound in bindings)}
+    log.masker.hide(*(bound.env for bound in bindings), *dotenv_values(folders))
     yield job
     if checking:
         base = find_base(workspace.repo, workspace.caller.env)

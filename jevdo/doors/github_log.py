@@ -1,19 +1,16 @@
 """A job's log. The runner reads commands from it, and only jev's own may count."""
 
 import os
-import re
 import threading
 from collections.abc import Iterable, Mapping
-from urllib.parse import unquote
 
 from jevdo.caller import Interrupt
 from jevdo.doors.console import STDERR, STDOUT, Console
-from jevdo.masking import Masker
+from jevdo.masking import Masker, registrations
 from jevdo.report.annotations import Annotation
 from jevdo.report.style import visible
 
 _LONGEST_LINE = 64 * 1024
-_ADD_MASK = re.compile(r"(?:^|\r)[ \t]*::add-mask::([^\r\n]+)", re.MULTILINE)
 _MESSAGE_ESCAPES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _PROPERTY_ESCAPES = _MESSAGE_ESCAPES | str.maketrans({":": "%3A", ",": "%2C"})
 
@@ -26,15 +23,9 @@ class JobLog(Console):
         os.dup2(STDOUT, STDERR)
         super().__init__(env, interrupt, STDERR)
         self.masker = Masker(env)
-        self._secrets = [env]
         self._turn = threading.RLock()
         self._partial: dict[tuple[str, int], bytes] = {}
         super().say(self._stop())
-
-    def hide(self, *envs: Mapping[str, str]) -> None:
-        """Mask their secret-named variables from now on."""
-        self._secrets.extend(envs)
-        self.masker = Masker(*self._secrets)
 
     def say(self, text: str) -> None:
         with self._turn:
@@ -76,9 +67,9 @@ class JobLog(Console):
     def _show(self, label: str, lines: bytes, stream: int) -> None:
         text = lines.decode("utf-8", "replace")
         # A step's one command that is passed on. Ignored, it would print the very secret that it is there to hide.
-        for secret in filter(str.strip, _ADD_MASK.findall(text)):
+        for secret in registrations(text):
             super().say(f"::{self._token}::\n::add-mask::{secret}\n{self._stop()}")
-            self.hide({"SECRET": secret, "UNESCAPED_SECRET": unquote(secret)})
+            self.masker.register([secret])
         if text:
             shown = _untagged(self.masker.secrets(text)).removesuffix("\n")
             super().output(label, f"{shown}\n".encode(), stream)

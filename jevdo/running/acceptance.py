@@ -65,6 +65,7 @@ class Acceptor:
             if self._judge is None:
                 return Verdict(UNVERIFIED, "no judge is configured")
             masker = Masker(invocation.env, *dotenv_values([invocation.root, invocation.cwd]))
+            masker.register(invocation.capture.secrets)
             return self._judge(check.value, masker.secrets(invocation.capture.text()))
         fault = {"file": self._file, "output": self._output, "http": self._http, "port": self._port}[check.kind](check)
         return Verdict(FAILED, fault) if fault else Verdict(PASSED)

@@ -60,7 +60,10 @@ class Attempt:
             receipt = self._observe(receipt, claim, alone, doubt)
         except (Unverifiable, OSError) as error:
             receipt = receipt._replace(reason=str(error))
-        log = self.invocation.capture.text() if self.invocation else ""
+        log = ""
+        if self.invocation:
+            log = self.invocation.capture.text()
+            self._masker.register(self.invocation.capture.secrets)
         return ledger.complete(receipt._replace(seconds=round(time.monotonic() - began, 3)), self._masker, log)
 
     def _claim(self) -> Claim | None:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from jevdo.files import decode
+from jevdo.masking import registrations
 
 HEAD_BYTES = 16 * 1024
 TAIL_BYTES = 48 * 1024
@@ -35,6 +36,8 @@ class Capture:
         self._head, self._tail, self._unscanned = bytearray(), bytearray(), bytearray()
         self._total = 0
         self._unseen = set(patterns)
+        self._open_line = b""
+        self._registered: set[str] = set()
 
     def add(self, data: bytes) -> None:
         self._total += len(data)
@@ -42,6 +45,10 @@ class Capture:
         self._head += data[:room]
         self._tail += data[room:]
         del self._tail[:-TAIL_BYTES]
+        lines, _, rest = (self._open_line + data).rpartition(b"\n")
+        self._open_line = rest[-TAIL_BYTES:]
+        if b"::add-mask::" in lines:
+            self._registered.update(registrations(plain(lines)))
         if self._unseen:
             self._unscanned += data
             if len(self._unscanned) > _SCAN_BYTES:
@@ -49,6 +56,11 @@ class Capture:
                 self._scan(self._unscanned[: self._unscanned.rfind(b"\n", -TAIL_BYTES) + 1 or None])
                 overlap = len(self._unscanned) - 2 * TAIL_BYTES
                 del self._unscanned[: self._unscanned.find(b"\n", overlap, -TAIL_BYTES) + 1 or overlap]
+
+    @property
+    def secrets(self) -> set[str]:
+        """What it registered for masking, also in the part that is not kept."""
+        return {*self._registered, *registrations(plain(self._open_line))}
 
     def saw(self, pattern: str) -> bool:
         self._scan(self._unscanned)

@@ -78,6 +78,11 @@ def test_a_base_that_cannot_be_fetched_is_said_to_be_missing(origin):
     assert "Changed Actions are not shown" in used.summary
 
 
+def test_an_event_with_no_base_costs_only_the_diffs(origin):
+    used = Job(origin, {"pull_request": {"number": 1}}).use(request="deploy")
+    assert used.code == 0 and "no usable event" in used.summary
+
+
 def test_long_diffs_are_cut_to_fit_and_hide_no_action(origin):
     def add_many():
         for number in range(11):

@@ -96,6 +96,20 @@ def test_secrets_are_in_neither_log_nor_summary_nor_outputs(repo):
     assert not [secret for secret in ("from_the*job", "from-the-input", "made-42-here") if secret in published]
 
 
+def test_what_a_step_registers_is_masked_in_every_later_receipt(repo):
+    repo.action("login", run='seq 9000; echo "::add-mask::pin$((6 * 7))%0Asecond-$((6 * 7))"; seq 20000')
+    repo.action("use", run='echo "<pin$((6 * 7)) second-$((6 * 7))>"; exit 1', needs=["login"])
+    used = Job(repo).use(request="use")
+    assert "<*** ***>" in used.summary and "<*** ***>" in used.log and "<*** ***>" in repo.jev("log", "2").out
+    assert "<pin42" not in used.log + used.summary
+
+
+def test_a_secret_from_dotenv_is_not_in_the_log(repo):
+    repo.write(".env", "API_KEY=from-the-file\n")
+    repo.action("leak", run="cat .env")
+    assert "API_KEY=***" in Job(repo).use(request="leak").log
+
+
 def test_a_secret_that_only_the_runner_knows_reaches_it_unaltered(repo):
     secret = "a|b_*c*  <d>&\\e"
     repo.action("leak", run='echo "$place"; exit 1', params={"place": {"pattern": ".*"}})
