@@ -20,8 +20,7 @@ def sections(named: Mapping[str, str]) -> str:
 
 
 def actions_text(workspace: Workspace, library: Library, names: Iterable[str]) -> str:
-    masker = Masker(workspace.caller.env)
-    return "\n".join(_action_line(library, name, masker) for name in names)
+    return "\n".join(_action_line(library, name, workspace.masker) for name in names)
 
 
 def _action_line(library: Library, name: str, masker: Masker) -> str:
@@ -43,11 +42,10 @@ def _options(action: Action) -> str:
 
 def receipts_text(workspace: Workspace, receipts: Sequence[Receipt], room: int) -> str:
     """`room`: the characters of output that all of them may take together; 0 for none."""
-    masker = Masker(workspace.caller.env)
     shares = [1 if receipt.outcome == PASSED else _PASSED_SHARE for receipt in receipts]
     lines = []
     for receipt, share in zip(receipts, shares, strict=True):
-        lines.append(masker.for_model(f"- {receipt_line(receipt)}"))
+        lines.append(workspace.masker.for_model(f"- {receipt_line(receipt)}"))
         if room and (output := output_of(workspace, receipt, room * share // max(sum(shares), _PASSED_SHARE))):
             lines.append(f"<output>\n{output}\n</output>")
     return "\n".join(lines)
@@ -60,4 +58,4 @@ def receipt_line(receipt: Receipt) -> str:
 
 
 def output_of(workspace: Workspace, receipt: Receipt, limit: int) -> str:
-    return Masker(workspace.caller.env).abridged(workspace.ledger.log(receipt) + receipt.patch, limit).strip()
+    return workspace.masker.abridged(workspace.ledger.log(receipt) + receipt.patch, limit).strip()

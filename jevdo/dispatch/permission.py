@@ -1,6 +1,6 @@
 """Whether steps may run: review, a clean tree, confirmation. A model can only veto."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from jevdo.caller import Caller
 from jevdo.config import settings
@@ -67,14 +67,18 @@ def require_confirmation(plan: Plan, caller: Caller, confirmed: bool) -> None:
     if caller.by_agent:
         raise Refused(f"{labels} is irreversible, and an agent cannot confirm it", "ask the person to run it")
     if caller.person is None:
-        import shlex
-
-        goals = (step for step in plan.steps if step.goal)
-        words = [word for step in goals for word in _naming(step)]
-        raise Refused(f"{labels} is irreversible and needs confirmation", f"run `jev do {shlex.join(words)} --yes`")
+        command = command_for(step for step in plan.steps if step.goal)
+        raise Refused(f"{labels} is irreversible and needs confirmation", f"run `{command} --yes`")
     what = "\n".join(f"{step.label}: {step.action.description}" for step in irreversible)
     if not caller.person.confirm(f"{what}\nThis is irreversible. Run it?"):
         raise Refused(f"{labels} was not confirmed")
+
+
+def command_for(steps: Iterable[Step]) -> str:
+    """What a person types to ask for these steps by name."""
+    import shlex
+
+    return shlex.join(["jev", "do", *(word for step in steps for word in _naming(step))])
 
 
 def _naming(step: Step) -> list[str]:

@@ -10,7 +10,6 @@ from jevdo.dispatch.result import Result
 from jevdo.dispatch.workspace import Workspace
 from jevdo.errors import JevError, Refused
 from jevdo.library.library import Library
-from jevdo.masking import Masker
 from jevdo.receipts.receipt import PASSED
 from jevdo.running.plan import Plan, Step
 from jevdo.selection.catalogue import Catalogue
@@ -24,6 +23,7 @@ OUTPUT_CHARACTERS = 5000
 
 _HOST_SYNTAX = ("/", "!", "#", "<", "$", "@")
 """Commands, shell escapes, pastes and the host's own messages begin so."""
+_BESIDES = {"also", "too", "as well", "next", "也"}
 _RUNS_SEARCHED = 10
 
 
@@ -47,8 +47,7 @@ def consider(workspace: Workspace, prompt: str, limits: Limits) -> Reply:
     if not library.names() or prompt.startswith(_HOST_SYNTAX):
         return Reply(False, "")
     result = _run(workspace, library, prompt, limits) if limits.seconds and _stands_alone(prompt) else None
-    # A remark or a "don't" beside the command is meant for the agent, which never sees a prompt that is answered.
-    if result and result.outcome == PASSED and all(clause.mood == "command" for clause in split(prompt)):
+    if result and result.outcome == PASSED and not _says_more(prompt):
         receipts = receipts_text(workspace, result.receipts, OUTPUT_CHARACTERS)
         return Reply(True, f"jev ran this from the repository's Actions; the agent was not called.\n{receipts}")
     return Reply(False, _context(workspace, library, prompt, result))
@@ -64,6 +63,14 @@ def _stands_alone(prompt: str) -> bool:
     if len(meant) < 2 or words[0].role or (prompt.isascii() and " " not in prompt):
         return False
     return len(words) > 2 or any(word.is_operation or "run" in word.senses for word in content(read(prompt))[:1])
+
+
+def _says_more(prompt: str) -> bool:
+    """A remark, a "don't", or "run the tests first" is meant for the agent, which never sees an answered prompt."""
+    clauses, words = split(prompt), tokens(prompt)
+    if any(clause.mood != "command" for clause in clauses) or words[0].role in ("then", "and", "but"):
+        return True
+    return len(clauses) == 1 and any(word.role == "first" or word.text in _BESIDES for word in words)
 
 
 def _run(workspace: Workspace, library: Library, prompt: str, limits: Limits) -> Result | None:
@@ -117,7 +124,7 @@ def _context(workspace: Workspace, library: Library, prompt: str, result: Result
     names = list(dict.fromkeys([*planned, *relevant]))[:RELEVANT_ACTIONS]
     recent = workspace.ledger.recent(RECENT_RECEIPTS + len(ran))
     earlier = [r for r in recent if library.has(r.action) and r.id not in {receipt.id for receipt in ran}]
-    reason = Masker(workspace.caller.env).for_model(result.reason) if result and not ran else ""
+    reason = workspace.masker.for_model(result.reason) if result and not ran else ""
     body = {
         "jev has just run these for this prompt": receipts_text(workspace, ran, OUTPUT_CHARACTERS),
         "jev ran nothing for this prompt": reason,

@@ -1,5 +1,6 @@
 """What every use case starts from: the caller's repository, its store and its library."""
 
+import functools
 import time
 from types import TracebackType
 
@@ -9,6 +10,7 @@ from jevdo.git.repo import Repo
 from jevdo.git.snapshot import Snapshot
 from jevdo.git.worktree import WorkTree
 from jevdo.library.library import Library
+from jevdo.masking import Masker
 from jevdo.receipts.ledger import Ledger
 from jevdo.running.site import Site
 from jevdo.store.database import Store
@@ -33,6 +35,10 @@ class Workspace:
     def env(self) -> dict[str, str]:
         """The variables that steps start with."""
         return step_env(self.caller.env, self.repo.root)
+
+    @functools.cached_property
+    def masker(self) -> Masker:
+        return Masker(self.caller.env)
 
     def library(self, snapshot: Snapshot | None = None) -> Library:
         """By default the working tree's, as it is now."""

@@ -35,6 +35,16 @@ class Confirmation(BaseModel):
     confirm: bool = Field(description="Yes, run it")
 
 
+class _StrictServer(MCPServer):
+    """The SDK drops arguments that it does not know, so a misspelt `dry_run` would be a real run."""
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], *args: Any, **options: Any) -> Any:
+        known = next((tool.input_schema["properties"] for tool in await self.list_tools() if tool.name == name), None)
+        if known is not None and (unknown := [key for key in arguments if key not in known]):
+            raise ToolError(f"`{name}` has no argument `{unknown[0]}`; it takes {', '.join(known) or 'none'}")
+        return await super().call_tool(name, arguments, *args, **options)
+
+
 def serve(cwd: str, env: Mapping[str, str]) -> None:
     """On stdin and stdout, until the client leaves."""
     calls = Calls(cwd, env)
@@ -45,7 +55,7 @@ def serve(cwd: str, env: Mapping[str, str]) -> None:
 
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, leave)
-    server = MCPServer("jev", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
+    server = _StrictServer("jev", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
     _add_library_tools(server, calls)
     _add_run_tool(server, calls)
     try:
@@ -67,10 +77,12 @@ async def _answer(calls: Calls, work: Callable[[Workspace], Document]) -> CallTo
 
 
 def _add_library_tools(server: MCPServer, calls: Calls) -> None:
+    listing = tools.Listing()
+
     @server.tool("list", title="List the Actions", annotations=_READS)
     async def list_actions() -> Annotated[CallToolResult, results.Actions]:
         """Every Action, with its effect, its parameters and its status. Only active ones run without the person."""
-        return await _answer(calls, tools.list_actions)
+        return await _answer(calls, listing.get)
 
     @server.tool(title="Read receipts", annotations=_READS)
     async def log(

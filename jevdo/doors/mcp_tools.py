@@ -1,4 +1,4 @@
-"""What the MCP tools do, without the SDK. Each returns a document, masked for a model."""
+"""What the MCP tools do, without the SDK. Each returns a document."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -13,8 +13,11 @@ from jevdo.dispatch.result import Result
 from jevdo.dispatch.review import approve_reviewed, pending_reviews
 from jevdo.dispatch.workspace import Workspace
 from jevdo.errors import JevError
+from jevdo.library.action import ACTIONS_DIR
 from jevdo.library.editing import render
 from jevdo.library.library import Library
+from jevdo.library.recording import Reads, still_holds
+from jevdo.library.review import REVIEWS_DIR
 from jevdo.receipts.receipt import PASSED, Receipt
 from jevdo.report.documents import Document, entries_document, entry_document, receipt_document, result_document
 from jevdo.report.library import changes_text
@@ -35,8 +38,20 @@ class Call(NamedTuple):
     dry_run: bool
 
 
-def list_actions(workspace: Workspace) -> Document:
-    return entries_document(entries(workspace.library()))
+class Listing:
+    """The library's document, made again only when something that it was made from has changed."""
+
+    def __init__(self) -> None:
+        self._known: tuple[list[str], Reads, Document] = [], [], {}
+
+    def get(self, workspace: Workspace) -> Document:
+        library = workspace.library()
+        stamps = [library.snapshot.stamp(directory) for directory in (ACTIONS_DIR, REVIEWS_DIR)]
+        known_stamps, reads, document = self._known
+        if stamps != known_stamps or not still_holds(reads, library.snapshot):
+            document = entries_document(entries(library))
+            self._known = stamps, list({repr(read): read for read in library.reads}.values()), document
+        return document
 
 
 def question_for(workspace: Workspace, call: Call) -> str:
@@ -78,7 +93,8 @@ def run_action(workspace: Workspace, call: Call, confirmed: str) -> Document:
 def _refusal(library: Library, plan: Plan, name: str) -> str:
     waiting = permission.unreviewed(library, plan)
     why = permission.review_refusal(waiting).message if waiting else f"`{name}` does something irreversible"
-    return f"{why}\n  the person has not confirmed it; they can run `jev do {name}` in their own terminal"
+    command = permission.command_for(step for step in plan.steps if step.goal)
+    return f"{why}\n  the person has not confirmed it; they can run `{command}` in their own terminal"
 
 
 def _outcome(workspace: Workspace, result: Result) -> Document:

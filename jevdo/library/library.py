@@ -10,7 +10,7 @@ from jevdo.files import code_stamp, digest_of, sha256
 from jevdo.git.snapshot import Snapshot
 from jevdo.library.action import ACTIONS_DIR, MAX_ACTION_BYTES, Action, build_action
 from jevdo.library.implementation import Implementation, Pieces
-from jevdo.library.recording import Recording, still_holds
+from jevdo.library.recording import Reads, Recording, still_holds
 from jevdo.store.database import CACHE_SECONDS, Store
 
 NAME_RULE = "use up to 64 lower-case letters, digits and `-`"
@@ -32,6 +32,8 @@ class Library:
         self._loaded: dict[str, Action] = {}
         self._problems: dict[str, list[Problem]] = {}
         self._implementations: dict[str, Implementation] = {}
+        self.reads: Reads = []
+        """What the implementations that were asked for depend on."""
 
     def at(self, snapshot: Snapshot) -> "Library":
         return Library(snapshot, self.store, self._ci_commands)
@@ -112,12 +114,13 @@ class Library:
         if action.name not in self._implementations:
             key = digest_of([self._stamp, action.name, action.data, action.lines])
             known = self.store.get("implementation", key) or []
-            found = next((fields for reads, fields in known if still_holds(reads, self.snapshot)), None)
+            reads, found = next((pair for pair in known if still_holds(pair[0], self.snapshot)), ([], None))
             if found is None:
                 recording = Recording(self.snapshot)
-                found = self._find(action, recording).summary(action)
+                reads, found = recording.reads, self._find(action, recording).summary(action)
                 # A few are kept, because hooks alternate between the working tree, the index and commits.
-                self.store.put("implementation", key, [[recording.reads, found], *known[:3]], CACHE_SECONDS)
+                self.store.put("implementation", key, [[reads, found], *known[:3]], CACHE_SECONDS)
+            self.reads += reads
             self._implementations[action.name] = Implementation(*found)
         return self._implementations[action.name]
 

@@ -44,7 +44,7 @@ class Agenda:
     def _work_through(self, parts: list[Part]) -> Moves:
         earlier: list[Pick] = []
         for at, part in enumerate(parts):
-            if not part.picks and not part.recheck:
+            if part.is_open:
                 if not (yield Move("agent", part.text, self._failed)):
                     return False
                 after = [later for later in parts[at + 1 : at + 2] if later.recheck or self._failed in later.picks]
@@ -78,7 +78,7 @@ class Agenda:
 def _merged(parts: Sequence[Part]) -> list[Part]:
     """Neighbouring parts that no Action covers are one job for the agent."""
     merged: list[Part] = []
-    for is_open, group in groupby(parts, lambda part: not part.picks and not part.recheck):
+    for is_open, group in groupby(parts, lambda part: part.is_open):
         run = list(group)
         merged += [Part(", ".join(part.text for part in run), fix=any(part.fix for part in run))] if is_open else run
     return merged

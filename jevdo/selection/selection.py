@@ -22,6 +22,11 @@ class Part(NamedTuple):
     recheck: bool = False
     """It asks only for the earlier checks to be run again: "confirm"."""
 
+    @property
+    def is_open(self) -> bool:
+        """It is left for an agent."""
+        return not self.picks and not self.recheck
+
 
 class Selection(NamedTuple):
     selector: str
@@ -39,7 +44,7 @@ class Selection(NamedTuple):
 
 def from_parts(selector: str, parts: Sequence[Part], reason: str) -> Selection:
     """Every part's picks, or none at all if one part is not covered."""
-    doubts = [part.reason for part in parts if not part.picks and not part.recheck]
+    doubts = [part.reason for part in parts if part.is_open]
     picks = [pick for part in parts for pick in part.picks]
     picks = [pick for at, pick in enumerate(picks) if not at or pick != picks[at - 1]]
     return Selection(

@@ -72,7 +72,8 @@ def test_a_release_is_confirmed_and_gated_on_what_ships(repo, agent, selector):
     traced(repo, "release", "Cut the release", effect="irreversible")
     agent.will("echo 2.0 > VERSION", "echo Notes > NOTES; echo Released 2.0")
     request = "run the regression gate, update the version and changelog, cut the release, write the notes"
-    assert (repo.jev("do", request, "--yes").code, agent.trail) == (4, [])
+    refused = repo.jev("do", request, "--yes")
+    assert (refused.code, agent.trail) == (4, []) and "afterwards run `jev do release --yes`" in refused.err
 
     terminal = repo.terminal("do", request)
     terminal.expect("This is irreversible")
@@ -94,6 +95,18 @@ def test_work_that_no_action_checked_is_unverified(repo, agent, words):
     build(repo)
     ran = repo.jev("do", words)
     assert (ran.code, ran.out) == (5, "answer 1\n") and "no Action checked" in ran.err
+
+
+@pytest.mark.parametrize(("work", "code", "trail"), [(FIX, 0, ["test", "build"]), ("echo They pass", 1, ["test"])])
+def test_a_check_that_a_fix_is_about_follows_it(repo, agent, work, code, trail):
+    build(repo)
+    agent.will(work)
+    assert repo.jev("do", "get the tests passing, then build").code == code
+    assert [step for step in agent.trail if step != "agent"] == trail
+
+
+def test_a_check_does_not_follow_a_fix_against_the_request(repo, agent):
+    assert (repo.jev("do", "fix the tests, but don't run them").code, agent.trail) == (5, ["agent"])
 
 
 def test_a_pass_from_before_the_agents_edit_does_not_count(repo, agent):
@@ -247,6 +260,30 @@ def test_the_brief_holds_no_secret_and_no_personal_data_from_output(repo, agent)
     traced(repo, "lint", "Lint", 'echo "$API_TOKEN ann@example.com"; false', effect="check")
     repo.jev("do", "lint, then fix it with hunter2-hunter2", env={"API_TOKEN": "hunter2-hunter2"})
     assert "\n*** ***\n" in agent.briefs[0] and "hunter2" not in "".join(agent.briefs)
+
+
+def test_a_secret_that_the_agent_read_from_dotenv_is_neither_quoted_nor_stored(repo, agent):
+    repo.write(".env", "API_KEY=from-the-file\n")
+    agent.will(f"cat .env; {FIX}")
+    assert repo.jev("do", "fix the paging bug, then test").code == 0
+    assert "API_KEY=***" in agent.briefs[1] and "API_KEY=***" in repo.jev("log", "1").out
+
+
+def test_the_confirming_run_is_real_although_that_content_passed_before(repo, agent):
+    repo.write("app.txt", "fixed\n")
+    repo.jev("do", "test")
+    repo.write("app.txt", "broken\n")
+    agent.will(FIX)
+    assert repo.jev("do", "run the tests, fix them, confirm").code == 0
+    assert agent.trail == ["test", "test", "agent", "test", "agent"]
+
+
+def test_the_agent_is_told_when_a_later_action_needs_its_edits_committed(repo, agent):
+    traced(repo, "publish", "Publish the site", clean=True)
+    repo.commit()
+    agent.will("echo 2.0 > VERSION; git add VERSION; git commit -qm Bump")
+    assert repo.jev("do", "update the version, then publish the site").code == 0
+    assert "`publish` does not run with uncommitted changes" in agent.briefs[0]
 
 
 @pytest.mark.parametrize(("command", "says"), [("exit 7", "exit code 7"), ("no-such-agent", "could not be started")])

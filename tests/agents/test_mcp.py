@@ -61,8 +61,10 @@ def test_list_run_log_and_add(repo):
 
         assert (await call(client, "run", action="deploy", dry_run=True))["outcome"] == "planned"
         for name in ("serve", "deploy"):
-            refused = await call(client, "run", action=name, yes=True, reply={"confirm": True})
+            refused = await call(client, "run", action=name)
             assert refused["outcome"] == "refused" and "--yes" not in refused["reason"]
+            assert "no argument `reply`" in await error(client, "run", action=name, reply={"confirm": True})
+        assert "no argument `dryRun`" in await error(client, "run", action="test", dryRun=True)
 
     talk(repo, conversation, env={"API_TOKEN": "hunter2-hunter2"})
     assert not (repo.path / "deployed").exists() and not (repo.path / "served").exists()
@@ -115,3 +117,23 @@ def test_without_the_extra_the_error_names_it(repo):
     program = "import sys; sys.modules['mcp'] = None; from jevdo.cli.main import main; main()"
     ran = repo.run(sys.executable, "-c", program, "mcp")
     assert (ran.code, ran.out) == (2, "") and "jevdo[mcp]" in ran.err and "Traceback" not in ran.err
+
+
+def test_the_list_follows_every_edit_and_a_refusal_keeps_the_values(repo):
+    repo.write("ship.sh", "true\n")
+    repo.action("ship", run="sh ship.sh", effect="irreversible", params={"to": {"choices": ["eu", "us"]}})
+
+    async def conversation(client):
+        async def listed():
+            return [(action["name"], action["status"]) for action in (await call(client, "list"))["actions"]]
+
+        assert await listed() == await listed() == [("ship", "active")]
+        assert "`jev do ship to=us`" in (await call(client, "run", action="ship", params={"to": "us"}))["reason"]
+        repo.write("ship.sh", "exit\n")
+        assert await listed() == [("ship", "stale")]
+        repo.approve("ship")
+        assert await listed() == [("ship", "active")]
+        repo.draft("lint", run="true")
+        assert await listed() == [("lint", "draft"), ("ship", "active")]
+
+    talk(repo, conversation)

@@ -68,7 +68,8 @@ def test_replies_pastes_commands_and_partly_covered_prompts_run_nothing(repo, ag
 
 
 def test_a_prompt_that_says_more_than_the_command_still_reaches_the_agent(repo, agent):
-    assert "- passed test" in context(submit(repo, "run the tests, don't commit"))
+    for prompt in ("run the tests, don't commit", "run the tests first", "also run the tests", "then run the tests"):
+        assert "just run these for this prompt\n- passed test" in context(submit(repo, prompt))
 
 
 def test_changes_are_opt_in_and_nothing_irreversible_or_unreviewed_runs(repo, agent):

@@ -8,7 +8,7 @@ from jevdo.caller import AGENT_MARK
 from jevdo.dispatch.workspace import Workspace
 from jevdo.masking import Masker
 from jevdo.receipts.receipt import UNVERIFIED, Receipt
-from jevdo.running.capture import Capture
+from jevdo.running.capture import Capture, dotenv_values
 from jevdo.running.processes import Exit, run_process
 
 LABEL = "agent"
@@ -25,9 +25,14 @@ class Turn(NamedTuple):
     """Of what ran through jev in this checkout meanwhile, oldest first."""
 
 
+def answer_masker(workspace: Workspace) -> Masker:
+    """Like a step, an agent may read `.env` and print it."""
+    return Masker(workspace.caller.env, *dotenv_values([workspace.repo.root, workspace.caller.cwd]))
+
+
 def take_turn(workspace: Workspace, command: str, brief: str, request: str, show_answer: bool) -> Turn:
     """`show_answer`: its stdout is passed on as progress, because a later answer will take its place."""
-    caller, root, masker = workspace.caller, workspace.repo.root, Masker(workspace.caller.env)
+    caller, root, masker = workspace.caller, workspace.repo.root, answer_masker(workspace)
     answer, began = Capture(), time.monotonic()
     # What an agent says is no evidence, so its entry in the log is never a pass.
     entry = Receipt(f"({LABEL})", UNVERIFIED, time.time(), door=caller.door, selector=LABEL, request=request)

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from jevdo.dispatch.briefing import actions_text, receipts_text, sections
 from jevdo.dispatch.workspace import Workspace
 from jevdo.library.library import Library
-from jevdo.masking import Masker
 from jevdo.receipts.receipt import Receipt
 from jevdo.receipts.toolchain import which
+from jevdo.running.plan import Plan
 from jevdo.selection.catalogue import Catalogue
 from jevdo.selection.ranking import ranked
 from jevdo.selection.words import read
@@ -30,8 +30,11 @@ _GUIDANCE = """
 """
 
 
-def do_part(text: str, later: Sequence[str]) -> str:
-    rest = f"\njev itself runs these afterwards, so leave them: {', '.join(later)}." if later else ""
+def do_part(text: str, later: Plan) -> str:
+    goals = dict.fromkeys(step.action.name for step in later.steps if step.goal)
+    rest = f"\njev itself runs these afterwards, so leave them: {', '.join(goals)}." if goals else ""
+    if strict := next((step.action.name for step in later.steps if step.action.clean), None):
+        rest += f"\n`{strict}` does not run with uncommitted changes, so commit your own edits, and only those."
     return f"Do this part of the request, and no other: {text}{rest}"
 
 
@@ -58,8 +61,7 @@ def revise(answer: str, objection: str) -> str:
 
 def write(workspace: Workspace, library: Library, request: str, task: str, receipts: Sequence[Receipt]) -> str:
     """The request keeps its personal data: the person wrote it for this agent, which may have to copy it."""
-    caller, root = workspace.caller, workspace.repo.root
-    masker = Masker(caller.env)
+    caller, root, masker = workspace.caller, workspace.repo.root, workspace.masker
     place = f"You are working with jev, which runs the reviewed Actions of the repository at {root}."
     place += f" The person asked from {caller.cwd}." if caller.cwd != root else ""
     if not which("jev", caller.env, root):

@@ -2,11 +2,10 @@
 
 from jevdo.config import settings
 from jevdo.dispatch.handover import brief
-from jevdo.dispatch.handover.agent import Turn, take_turn
+from jevdo.dispatch.handover.agent import Turn, answer_masker, take_turn
 from jevdo.dispatch.handover.journal import Journal
 from jevdo.dispatch.workspace import Workspace
 from jevdo.errors import Unverifiable
-from jevdo.masking import Masker
 from jevdo.receipts.receipt import PASSED, Verdict
 
 MAX_TURNS = 8
@@ -52,7 +51,7 @@ class Conversation:
 
     def _quoted(self) -> str:
         """Some agents print their whole transcript."""
-        return Masker(self._workspace.caller.env).abridged(self.answer, _QUOTED_CHARACTERS)
+        return answer_masker(self._workspace).abridged(self.answer, _QUOTED_CHARACTERS)
 
     def _say(self, task: str) -> str:
         turn, _ = self._call(task, mending=False, last=True)

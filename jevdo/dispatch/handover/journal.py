@@ -111,7 +111,9 @@ class Journal:
             needs = tuple(kept.index(need) for need in (plan.beneath(at) if done else step.needs) if need in kept)
             entry = self._latest.get(self._key(step))
             if entry and step.action.is_check and step.action.run:
-                step = step._replace(reusable=not entry.by_agent)
+                # What was asked for runs, unless jev has just seen it pass on these very files.
+                seen = entry.receipt.outcome == PASSED and not _has_moved(library, step.action, entry.receipt)
+                step = step._replace(reusable=not entry.by_agent and (seen or step.reusable))
             steps.append(step._replace(needs=needs))
         return Plan(tuple(steps))
 

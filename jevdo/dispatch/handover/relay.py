@@ -7,10 +7,10 @@ from jevdo.dispatch import permission
 from jevdo.dispatch.do import Request, with_given
 from jevdo.dispatch.handover import brief
 from jevdo.dispatch.handover.conversation import Conversation
-from jevdo.dispatch.handover.evidence import Job, weigh
+from jevdo.dispatch.handover.evidence import Job, weigh, with_proof
 from jevdo.dispatch.handover.journal import Journal
 from jevdo.dispatch.handover.runner import Runner
-from jevdo.dispatch.handover.wording import mends_only_failures
+from jevdo.dispatch.handover.wording import forbids_running, mends_only_failures
 from jevdo.dispatch.result import Result
 from jevdo.dispatch.workspace import Workspace
 from jevdo.errors import JevError, Refused, Unverifiable
@@ -41,15 +41,16 @@ class Relay:
 
     def start(self) -> Result:
         """For a request that Actions cover in part or not at all."""
-        self._waiting = self._settled_parts()
         library, person = self._workspace.library(), self._caller.person
+        parts = self._settled_parts()
+        self._waiting = parts if forbids_running(self._request.text) else with_proof(library, parts)
         plan = make_plan(library, [pick for part in self._waiting for pick in part.picks])
         try:
             waiting = permission.unreviewed(library, plan)
             if waiting and not (person and person.review(list(waiting))):
                 raise permission.review_refusal(waiting)
             if person is None:
-                permission.require_confirmation(plan, self._caller, confirmed=False)
+                _require_nothing_irreversible(plan)
         except Refused as refusal:
             return self._result(plan, Verdict(REFUSED, str(refusal)))
         self._runner.note(Result("planned", plan=plan))
@@ -166,12 +167,13 @@ class Relay:
             again = all(step.action.effect != "irreversible" for step in self._failures(move.pick))
             self._agent.work(brief.mend(move.pick.action, again), mending=True, last=not again)
             return True
-        rest = list(itertools.dropwhile(lambda part: not _is_open(part), self._waiting))
-        parts = list(itertools.takewhile(_is_open, rest))
+        rest = list(itertools.dropwhile(lambda part: not part.is_open, self._waiting))
+        parts = list(itertools.takewhile(lambda part: part.is_open, rest))
         self._waiting = rest[len(parts) :]
         if self._journal.receipts and not move.pick and mends_only_failures(move.text):
             return True
-        task = brief.do_part(move.text, [pick.action for part in self._waiting for pick in part.picks])
+        later = make_plan(self._workspace.library(), [pick for part in self._waiting for pick in part.picks])
+        task = brief.do_part(move.text, later)
         positions = self._agent.work(task, any(part.fix for part in parts), last=not (self._waiting or move.pick))
         self._jobs += [Job(part, positions) for part in parts]
         return True
@@ -191,5 +193,8 @@ class Relay:
         return result._replace(jev_calls=selection.jev_calls, agent_calls=agent.turns, answer=agent.answer)
 
 
-def _is_open(part: Part) -> bool:
-    return not part.picks and not part.recheck
+def _require_nothing_irreversible(plan: Plan) -> None:
+    """The usual hint, to name the plan's Actions with `--yes`, would run them without the agent's parts."""
+    if steps := [step for step in plan.steps if step.action.effect == "irreversible"]:
+        hint = f"ask on a terminal; or leave it out, and afterwards run `{permission.command_for(steps)} --yes`"
+        raise Refused(f"{', '.join(step.label for step in steps)} is irreversible and needs confirmation", hint)

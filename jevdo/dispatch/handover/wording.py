@@ -1,5 +1,8 @@
 """What the words of a part that no Action covers say about the work that it asks for."""
 
+from collections.abc import Iterable
+
+from jevdo.selection.clauses import split
 from jevdo.selection.parts import asks_for_fix
 from jevdo.selection.words import content, read, tokens
 
@@ -19,3 +22,15 @@ def mends_only_failures(text: str) -> bool:
     said = {word.text for word in tokens(text)}
     others = [word for word in content(read(text)) if word.text not in _CONDITIONS | _FAILING]
     return bool(said & _CONDITIONS and said & _FAILING) and len(others) == 1 and asks_for_fix(others)
+
+
+def mentioned(text: str, names: Iterable[str]) -> list[str]:
+    """The names whose every word it has: `test` in "fix the failing tests"."""
+    said = {form for word in content(read(text)) for form in (word.root, *word.senses)}
+    roots = {name: {word.root for word in read(name)} for name in names}
+    return [name for name, needed in roots.items() if needed and needed <= said]
+
+
+def forbids_running(request: str) -> bool:
+    forbidden = (word for clause in split(request) if clause.mood == "prohibition" for word in clause.words)
+    return any("run" in word.senses for word in forbidden)
