@@ -7,6 +7,7 @@ import click
 from jevdo.cli.session import echo, out_style, session
 from jevdo.dispatch.init import Initialised, initialise
 from jevdo.dispatch.workspace import Workspace
+from jevdo.importers.drafts import PRE_PUSH
 from jevdo.importers.placing import OFFERED
 from jevdo.library.action import ACTIONS_DIR, Action
 from jevdo.library.links import run_by_hooks
@@ -31,6 +32,10 @@ def command() -> None:
             click.echo(visible(f"skipped {problem}"), err=True)
         echo(_table(found.drafts))
         echo(_summary(found, workspace))
+        if found.untested_push:
+            echo(
+                f"{PRE_PUSH} runs no tests: no test task is plainly a check. Give one `effect: check` and need it there"
+            )
         if workspace.caller.person and _review(workspace):
             _offer_hooks(workspace)
         elif found.drafts:

@@ -19,6 +19,8 @@ class Initialised(NamedTuple):
     """Task files that could not be read, and tasks that could not be drafted."""
     declined: int
     """How many tasks were drafted before and have been removed since."""
+    untested_push: bool
+    """The pre-push checks were drafted, but no test task could be among them."""
 
 
 def initialise(workspace: Workspace) -> Initialised:
@@ -36,7 +38,8 @@ def initialise(workspace: Workspace) -> Initialised:
             file, _, task = draft.key.partition("#")
             problems += [Problem(file, None, f"`{task}`: {problem.message}") for problem in error.problems]
     placing.remember(library.snapshot, done)
-    return Initialised(written, problems, sum(draft.key in earlier - done for draft in drafts))
+    untested = any(draft.untested for draft in drafts) and any(action.hooks for action in written)
+    return Initialised(written, problems, sum(draft.key in earlier - done for draft in drafts), untested)
 
 
 def _has_ci_lint(snapshot: Snapshot) -> bool:

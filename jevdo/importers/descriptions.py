@@ -58,7 +58,7 @@ def describe(judged: Judged) -> str:
     is_remark = offer.runner in ("make", "script") and _REMARK.search(summary)
     if len(summary) > 3 and words_of(summary) != words_of(offer.title) and not is_remark:
         return _capitalised(summary)
-    tools = list(dict.fromkeys(re.sub(_PLAIN_VERB, "", tool) for tool in actors(judged.trace)))[:3]
+    tools = list(dict.fromkeys(re.sub(_PLAIN_VERB, "", tool) for tool in _main_actors(judged)))[:3]
     return _capitalised(_purpose(judged, words_of(" ".join(tools)))) + (f" with {_listing(tools)}" if tools else "")
 
 
@@ -70,13 +70,25 @@ def actors(trace: Trace, trait: str | None = None) -> list[str]:
     for command in trace.commands:
         if traits(command) & wanted:
             words = unwrap(command.words)
+            if words[0] in ("pnpm", "yarn") and words[1:] and traits(words[1:]) == traits(command):
+                words = words[1:]  # `pnpm vitest`
             script = interpreted(words)
             name = program(script.file if script and script.file else words[0])
             if name in _WITH_VERBS:
                 found.append(" ".join([name, *[word for word in words[1:] if word.isalpha()][:1]]))
             elif name not in own and name not in _PLUMBING and (name not in READERS or name.startswith("pre")):
                 found.append(name)
-    return [tool for tool in dict.fromkeys(found) if re.fullmatch(r"[\w. -]+", tool)]
+    return [tool for tool in dict.fromkeys(found) if re.fullmatch(r"[\w. -]+(?<! clean)", tool)]
+
+
+def _main_actors(judged: Judged) -> list[str]:
+    """Those that do what the task is chiefly for: a release's publisher, not its linter."""
+    name = words_of(judged.offer.title)
+    if judged.effect == "irreversible":
+        return actors(judged.trace, "publishes")
+    if "build" in name[:1]:
+        return actors(judged.trace, "builds")
+    return list(dict.fromkeys([*actors(judged.trace, "tests"), *actors(judged.trace)]))
 
 
 def _purpose(judged: Judged, tool_words: list[str]) -> str:

@@ -32,13 +32,15 @@ def find_drafts(project: Project, has_ci_lint: bool) -> tuple[list[Draft], list[
     tasks = [_draft(group, survey, is_test=_leader(group) == test) for group in groups]
     # The tests pick their name first, and a task called `setup` keeps its own.
     drafts = [*sorted(tasks, key=lambda draft: "examples" not in draft.keys), *drafts]
-    pushed = [key_of(task.offer.file, task.offer.task) for task in roles.before_push(list(general), test)]
+    pushed = roles.before_push(list(general), test)
     if has_ci_lint:
         keys = {"description": "Run the lint steps of the CI workflows locally", "effect": "check", "ci": "lint"}
         drafts.append(Draft(CI_LINT, (CI_LINT,), keys))
     if pushed:
         hook = {"description": "Run the checks that must pass before a push", "effect": "check", "hooks": ["pre-push"]}
-        drafts.append(Draft(PRE_PUSH, (PRE_PUSH,), hook, needs=tuple(pushed)))
+        needs = tuple(key_of(task.offer.file, task.offer.task) for task in pushed)
+        untested = not any("tests" in task.trace.traits for task in pushed)
+        drafts.append(Draft(PRE_PUSH, (PRE_PUSH,), hook, needs=needs, untested=untested))
     return drafts, list(survey.problems)
 
 

@@ -41,6 +41,7 @@ class Draft(NamedTuple):
     keys: Mapping[str, Any]
     aliases: tuple[str, ...] = ()
     needs: tuple[str, ...] = ()
+    untested: bool = False  # Of the pre-push checks: none of them runs tests.
 
 
 def key_of(file: str, task: str) -> str:

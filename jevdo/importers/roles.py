@@ -44,7 +44,7 @@ def main_test(tasks: Sequence[Judged]) -> Judged | None:
 def before_push(tasks: Sequence[Judged], test: Judged | None) -> list[Judged]:
     """The tests and the everyday linters, leaving out any check that only repeats the tools of another."""
     checks = [task for task in tasks if task.effect == "check" and not task.offer.parameters]
-    chosen = [test] if test and test in checks else []
+    chosen = _tests_as_checks(checks, test) if test else []
     covered = {tool for task in chosen for tool in actors(task.trace)}
     lints = _by_preference(checks, _LINTS)
     listed = [task for task in lints if not task.offer.conventional]
@@ -58,6 +58,15 @@ def before_push(tasks: Sequence[Judged], test: Judged | None) -> list[Judged]:
         if any("lints" in task.trace.traits for task in chosen):
             break
     return chosen
+
+
+def _tests_as_checks(checks: Sequence[Judged], test: Judged) -> list[Judged]:
+    """The main test task; if that is no check, another of its name, or else the test checks that it calls."""
+    tests = [task for task in checks if "tests" in task.trace.traits]
+    if stand_ins := [test] if test in checks else _by_preference(tests, _MAIN_TESTS[:2]):
+        return stand_ins[:1]
+    called = [task for task in tests if set() < set(task.trace.parts) < set(test.trace.parts)]
+    return [task for task in called if not any(set(task.trace.parts) < set(other.trace.parts) for other in called)]
 
 
 def _by_preference(tasks: Sequence[Judged], patterns: Sequence[str]) -> list[Judged]:

@@ -25,6 +25,7 @@ _EVERYDAY = re.compile(r"test|lint|build|format|fmt|check|type-?check|dev")
 _SYNONYMS = {"tests": "test", "check-format": "format-check", "linting": "lint"} | dict.fromkeys(
     ("type", "types", "typing", "mypy", "check-types", "type-check", "types-check"), "typecheck"
 )
+_BRING_THEIR_TOOLS = ("tox", "nox", "hatch")
 T = TypeVar("T")
 
 
@@ -123,4 +124,6 @@ def _stands_for(task: Judged, convention: Judged) -> bool:
     """A namesake does, unless it watches, or is plainly about another language, as `npm test` is beside pytest."""
     elsewhere = task.offer.conventional or task.offer.file.endswith("package.json")
     shares_tool = not set(actors(task.trace)).isdisjoint(actors(convention.trace))
+    if shares_tool and _job(task) == "test" and task.effect != "check" and task.offer.runner not in _BRING_THEIR_TOOLS:
+        return False  # The hook needs tests that are a check.
     return "watches" not in task.trace.traits and (shares_tool or not elsewhere)

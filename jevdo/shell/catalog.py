@@ -88,6 +88,7 @@ COMMANDS = {
         sass
         npm|pnpm|yarn pack, cargo build|b|lbuild|doc|package|bench, docker buildx|compose build, helm package
         mix compile
+        go|cargo|setup.py|hatch|dotnet clean
         cmake|ninja|meson|gcc|g++|cc|c++|clang|clang++|javac|hugo|doxygen|protoc|xcodebuild, goreleaser build
         svelte-kit sync
     """,

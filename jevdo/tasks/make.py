@@ -95,7 +95,7 @@ class Makefile(TaskFile):
 
     def find(self, name: str) -> list[Task]:
         if name == DEFAULT:
-            first = next((target for target in self._rules if target[0] != "." and "%" not in target), "")
+            first = next((target for target in self._rules if target[:1] != "." and "%" not in target), "")
             goal = self.source.variables.expand("$(.DEFAULT_GOAL)", undefined="").strip() or first
             return [Task(DEFAULT, self.path, goal, needs=(goal,))]
         name = name.removeprefix("./")

@@ -71,6 +71,11 @@ def test_a_malformed_file_is_reported_and_the_others_still_work(repo):
     assert "test" in statuses(repo)
 
 
+def test_it_says_when_the_pre_push_checks_have_no_tests(repo):
+    repo.write("Makefile", "test:\n\tmystery\nlint:\n\truff check\n")
+    assert "verify-before-push runs no tests" in repo.jev("init").out
+
+
 def test_with_no_tasks_it_says_what_to_do_and_writes_nothing(repo):
     assert "jev add" in repo.jev("init").out
     assert repo.git("status", "--porcelain") == ""

@@ -88,6 +88,20 @@ def test_a_session_that_runs_something_unreadable_is_no_check(repo):
     assert drafted(repo, {"noxfile.py": helper + session})["test"].effect == "change"
 
 
+@pytest.mark.parametrize(
+    ("files", "needed"),
+    [
+        ({"Makefile": "test:\n\tgo clean -testcache && go test ./..."}, ["test"]),
+        ({"Makefile": "test: a b\n\tmystery\na: c\n\tjest a\nb:\n\tjest b\nc:\n\tjest c"}, ["a", "b"]),
+        ({"Makefile": "test:\n\tmystery; go test ./...", "go.mod": ""}, ["go-test", "vet"]),
+    ],
+)
+def test_a_push_runs_tests_also_when_the_main_test_task_is_no_check(repo, files, needed):
+    actions = drafted(repo, files)
+    assert [need.action for need in actions["verify-before-push"].needs] == needed
+    assert actions["test"].run == ("make test",)
+
+
 def test_names_aliases_and_what_is_no_task(repo):
     actions = drafted(
         repo,
