@@ -7,18 +7,21 @@ timed is each tool's own cost.
 """
 
 import argparse
+import contextlib
 import json
 import os
 import sqlite3
-import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
+from anyio.from_thread import start_blocking_portal
 from chart import bar_chart
 from harness import JEV, Case, commit, make_repository, private_env, race, run, write_action
+from mcp import Client, StdioServerParameters, stdio_client
+from mcp.types import ElicitResult
 
 SIZES = {"small": (100, 10, 10), "actions": (100, 1000, 10), "files": (50_000, 10, 10), "receipts": (100, 10, 100_000)}
 """Files, Actions and receipts."""
@@ -66,6 +69,7 @@ def build(root: Path, env: Mapping[str, str], files: int, actions: int, receipts
     commit(root, env)
     time.sleep(1)  # git hashes again every file that is as new as the index.
     run(["git", "update-index", "--really-refresh"], root, env)
+    run([JEV, "install"], root, env)
     run([JEV, "install", "--agent", "claude"], root, env)
     run([JEV, "do", "noop"], root, env)
     with sqlite3.connect(root / ".git/jev/jev.db") as store:
@@ -75,30 +79,32 @@ def build(root: Path, env: Mapping[str, str], files: int, actions: int, receipts
     return root
 
 
-class McpServer:
-    """`jev mcp`, spoken to line by line, so that no client library is timed with it."""
+@contextlib.contextmanager
+def mcp_session(root: Path, env: Mapping[str, str]) -> Iterator[Callable[..., None]]:
+    """Calls a tool of `jev mcp` through the SDK's own client."""
 
-    def __init__(self, root: Path, env: Mapping[str, str]) -> None:
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-        self.process = subprocess.Popen([JEV, "mcp"], cwd=root, env=env, text=True, bufsize=1, **pipes)
-        client = {"name": "benchmark", "version": "1"}
-        self.ask("initialize", {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client})
-        print(json.dumps({"jsonrpc": "2.0", "method": "notifications/initialized"}), file=self.process.stdin)
+    async def decline(context: object, request: object) -> ElicitResult:
+        """A client that can ask the person costs a little more, and real ones can."""
+        return ElicitResult(action="decline")
 
-    def ask(self, method: str, params: object) -> dict:
-        print(json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}), file=self.process.stdin)
-        while "id" not in (reply := json.loads(self.process.stdout.readline())):
-            pass
-        return reply["result"]
+    server = StdioServerParameters(command=JEV, args=["mcp"], cwd=root, env=dict(env))
+    client = Client(stdio_client(server), elicitation_callback=decline)
+    with start_blocking_portal() as portal, portal.wrap_async_context_manager(client):
 
-    def run_noop(self) -> None:
-        result = self.ask("tools/call", {"name": "run", "arguments": {"request": "noop"}})
-        assert result["structuredContent"]["outcome"] == "passed", result
+        def call(tool: str, **arguments: str) -> None:
+            if (result := portal.call(client.call_tool, tool, arguments)).is_error:
+                raise SystemExit(f"{tool}: {result.content}")
+
+        yield call
 
 
-def cases(root: Path, env: Mapping[str, str], server: McpServer) -> Iterator[Case]:
+def cases(root: Path, env: Mapping[str, str], call: Callable[..., None]) -> Iterator[Case]:
     head = run(["git", "rev-parse", "HEAD"], root, env).strip()
-    prompt = {"prompt": "why is the parser slow?", "cwd": str(root), "hook_event_name": "UserPromptSubmit"}
+    prompt = {
+        "prompt": "add paging to the orders endpoint and update the tests for it",
+        "cwd": str(root),
+        "hook_event_name": "UserPromptSubmit",
+    }
     runner_files = [f"GITHUB_{name}={os.devnull}" for name in ("OUTPUT", "STEP_SUMMARY")]
 
     def jev(*words: str, name: str = "", **options) -> Case:
@@ -126,8 +132,9 @@ def cases(root: Path, env: Mapping[str, str], server: McpServer) -> Iterator[Cas
     yield Case("task, up to date", ["task", "proven"], root)
     yield jev("hook", "pre-commit", name="pre-commit hook, proven")
     yield jev("verify", name="jev verify, proven")
-    yield jev("hook", "prompt", "claude", name="prompt hook, passed on", stdin=json.dumps(prompt))
-    yield Case("MCP run", server.run_noop)
+    yield jev("hook", "prompt", name="prompt hook, passed on", stdin=json.dumps(prompt))
+    yield Case("MCP run", lambda: call("run", action="noop"))
+    yield Case("MCP list", lambda: call("list"))
     yield Case("GitHub Action's step", ["env", *runner_files, "JEV_INPUT_REQUEST=noop", JEV, "github"], root)
     yield jev("ci", "lint", "--dry-run")
     yield from (jev(word) for word in ("list", "check", "log", "review", "init", "stop", "doctor", "--help"))
@@ -175,18 +182,16 @@ def main() -> None:
     parser.add_argument("--chart", type=Path)
     options = parser.parse_args()
 
-    with tempfile.TemporaryDirectory() as directory:
+    with tempfile.TemporaryDirectory() as directory, contextlib.ExitStack() as stack:
         env = private_env(Path(directory, "home"), options.peers.resolve())
         roots = {size: build(Path(directory, size), env, *counts) for size, counts in SIZES.items()}
-        servers = {size: McpServer(root, env) for size, root in roots.items()}
+        servers = {size: stack.enter_context(mcp_session(root, env)) for size, root in roots.items()}
         everything = [
             case._replace(name=(size, case.name))
             for size, root in roots.items()
             for case in cases(root, env, servers[size])
         ]
         times = race(everything, env, options.rounds)
-        for server in servers.values():
-            server.process.communicate()
         report(times, peak_megabytes(roots["small"], env))
 
     if options.chart:
