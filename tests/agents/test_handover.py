@@ -105,6 +105,13 @@ def test_a_check_that_a_fix_is_about_follows_it(repo, agent, work, code, trail):
     assert [step for step in agent.trail if step != "agent"] == trail
 
 
+@pytest.mark.parametrize("words", ["run lint, fix it, confirm", "lint and fix it"])
+def test_a_request_for_a_fix_hands_over_the_failure_of_the_check_that_it_names(repo, agent, words):
+    traced(repo, "lint", "Reproduce the CI lint checks", "grep fixed app.txt", effect="check")
+    agent.will(FIX)
+    assert (repo.jev("do", words).code, agent.trail) == (0, ["lint", "agent", "lint", "agent"])
+
+
 def test_a_check_does_not_follow_a_fix_against_the_request(repo, agent):
     assert (repo.jev("do", "fix the tests, but don't run them").code, agent.trail) == (5, ["agent"])
 

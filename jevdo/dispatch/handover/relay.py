@@ -10,7 +10,7 @@ from jevdo.dispatch.handover.conversation import Conversation
 from jevdo.dispatch.handover.evidence import Job, weigh, with_proof
 from jevdo.dispatch.handover.journal import Journal
 from jevdo.dispatch.handover.runner import Runner
-from jevdo.dispatch.handover.wording import forbids_running, mends_only_failures
+from jevdo.dispatch.handover.wording import forbids_running, mends_only_failures, says_to_fix
 from jevdo.dispatch.result import Result
 from jevdo.dispatch.workspace import Workspace
 from jevdo.errors import JevError, Refused, Unverifiable
@@ -30,7 +30,7 @@ class Relay:
         self._journal = Journal(workspace)
         self._runner = Runner(workspace, request, selection, self._journal)
         self._agent = Conversation(workspace, agent, request.text, self._journal)
-        self._mend = request.agent or any(part.fix for part in selection.parts)
+        self._mend = request.agent or any(part.fix for part in selection.parts) or says_to_fix(request.text)
         self._waiting: list[Part] = []
         self._jobs: list[Job] = []
         self._handed_over: list[Pick] = []

@@ -34,3 +34,9 @@ def mentioned(text: str, names: Iterable[str]) -> list[str]:
 def forbids_running(request: str) -> bool:
     forbidden = (word for clause in split(request) if clause.mood == "prohibition" for word in clause.words)
     return any("run" in word.senses for word in forbidden)
+
+
+def says_to_fix(request: str) -> bool:
+    """In "lint, fix it" the fix is asked for even where the selector took it for part of an Action."""
+    commands = (clause for clause in split(request) if clause.mood == "command")
+    return any("fix" in verb.senses for clause in commands for verb in content(clause.words)[:1])
