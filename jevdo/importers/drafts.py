@@ -78,6 +78,7 @@ def _draft(group: Group, survey: Survey, is_test: bool) -> Draft:
         "run": offer.run,
         "cwd": None if group[1:] else offer.cwd,
         "projects": _bindings(group) if group[1:] else None,
+        "carry": _carried(group, survey) if task.effect == "check" else None,
         "source": {"file": offer.file, "task": offer.task},
     }
     name = action_name(prefix, offer.title) or action_name(offer.runner, "task")
@@ -96,6 +97,10 @@ def _draft(group: Group, survey: Survey, is_test: bool) -> Draft:
         (*aliases, *(["test", "tests"] if is_test else [])),
         tuple(dict.fromkeys(needs)) if task.effect == "check" or name == "build" else (),
     )
+
+
+def _carried(group: Group, survey: Survey) -> list[str]:
+    return [path for task in group for path in survey.guarded(managers.generated_modules, task.offer.cwd)]
 
 
 def _bindings(group: Group) -> dict[str, dict[str, str]]:

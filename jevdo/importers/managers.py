@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from jevdo.importers.model import Draft, key_of
+from jevdo.shell.scope import relative
 from jevdo.tasks import workspaces
 from jevdo.tasks.model import items, strings, table, text_of
 from jevdo.tasks.project import Project, upwards
@@ -39,6 +40,14 @@ OTHER_LOCKFILES = (
     Lockfile("mix.lock", "mix", "mix.exs", "mix deps.get"),
     Lockfile("Cargo.lock", "cargo", "Cargo.toml", "cargo fetch --locked"),
     Lockfile("go.sum", "go", "go.mod", "go mod download"),
+)
+_VERSION_FILES = (
+    ("hatch.build.hooks.vcs", "version-file"),
+    ("hatch.build.hooks.version", "path"),
+    ("hatch.build.targets.wheel.hooks.vcs", "version-file"),
+    ("setuptools_scm", "version_file"),
+    ("setuptools_scm", "write_to"),
+    ("versioningit.write", "file"),
 )
 
 
@@ -125,6 +134,16 @@ def node_setup(project: Project, cwd: str) -> tuple[str, ...]:
     needed = has_dependencies(project, home) or has_dependencies(project, cwd)
     locks = [lock for lock in _present(project, home, NODE_LOCKFILES) if lock.manager == node_manager(project, home)]
     return tuple(key_of(posixpath.join(home, lock.name), "install") for lock in locks[:1] if needed)
+
+
+def generated_modules(project: Project, cwd: str) -> list[str]:
+    """The version modules that installing a Python project writes into its sources, where git does not have them."""
+    tool = table(project.data(posixpath.join(cwd, "pyproject.toml")), "tool")
+    named = [table(tool, *section.split(".")).get(key) for section, key in _VERSION_FILES]
+    paths = [path for name in strings(named) if (path := relative(name, cwd))]
+    if pdm := text_of(table(tool, "pdm", "version").get("write_to")):  # Relative to the package directory.
+        paths += filter(None, [relative(f"src/{pdm}" if "src" in project.children(cwd) else pdm, cwd)])
+    return [path for path in dict.fromkeys(paths) if not project.exists(path)]
 
 
 def has_dependencies(project: Project, cwd: str) -> bool:

@@ -144,6 +144,19 @@ def test_the_lockfile_gives_the_set_up(repo):
     assert [need.action for need in actions["test"].needs] == ["setup-npm"]
 
 
+@pytest.mark.parametrize(
+    "setting",
+    [
+        'hatch.build.hooks.vcs.version-file = "src/a/_version.py"',
+        'setuptools_scm.write_to = "src/a/_version.py"',
+        'pdm.version.write_to = "a/_version.py"',
+    ],
+)
+def test_checks_carry_a_generated_version_module(repo, setting):
+    files = {".gitignore": "_version.py", "src/a/__init__.py": "", "src/a/_version.py": "", "tests/test_a.py": ""}
+    assert drafted(repo, files | {"pyproject.toml": f"[tool]\n{setting}"})["test"].carry == ("src/a/_version.py",)
+
+
 def test_a_monorepo_gets_one_action_with_projects(repo):
     files = {"package.json": '{"workspaces": ["packages/*", "examples/*"]}'}
     files |= {f"{path}/package.json": scripts(test="jest") for path in ("packages/a", "packages/b", "examples/c")}
