@@ -1,11 +1,15 @@
 """YAML with every scalar kept as typed (`3.10`, `010`, `on`), and a line number for every value."""
 
+import contextlib
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from ruamel.yaml import YAML
-from ruamel.yaml.composer import MaxDepthExceededError
+from ruamel.yaml.composer import Composer, MaxDepthExceededError
+from ruamel.yaml.cyaml import CParser  # type: ignore[attr-defined]
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
+from ruamel.yaml.resolver import VersionedResolver
 
 from jevdo.errors import Invalid, Problem
 
@@ -38,10 +42,8 @@ def load(source: str | bytes, file: str, max_bytes: int = MAX_BYTES) -> Document
     """Parse one document. `file` is only for messages."""
     if len(source) > max_bytes:
         raise Invalid([Problem(file, 1, f"larger than {max_bytes // 1024} KiB", "move long commands into a script")])
-    parser = YAML(typ="safe", pure=True)
-    parser.max_depth = MAX_DEPTH
     try:
-        root = parser.compose(source)
+        root = _compose(source)
     except MaxDepthExceededError as error:
         raise _too_deep(file, error.problem_mark.line + 1) from None
     except YAMLError as error:
@@ -51,6 +53,31 @@ def load(source: str | bytes, file: str, max_bytes: int = MAX_BYTES) -> Document
     if reader.problems:
         raise Invalid(reader.problems)
     return Document(file, data, typed, reader.lines)
+
+
+def _compose(source: str | bytes) -> Any:
+    """libyaml is several times faster. What it refuses, the Python parser reads as YAML 1.2 or explains better."""
+    with contextlib.suppress(YAMLError, UnicodeError):
+        # Only its events are used: its own composer has no limit on depth, and overflows the stack.
+        parts = SimpleNamespace(_parser=CParser(source), _resolver=_Resolver(), max_depth=MAX_DEPTH)
+        return _Composer(parts).get_single_node()
+    parser = YAML(typ="safe", pure=True)
+    parser.Composer, parser.max_depth = _Composer, MAX_DEPTH
+    return parser.compose(source)
+
+
+class _Resolver(VersionedResolver):
+    processing_version = (1, 2)
+
+
+class _Composer(Composer):
+    def compose_scalar_node(self, anchor: Any) -> Any:
+        """Every local tag becomes `!`, which the base class would drop without a trace."""
+        tag = self.parser.peek_event().tag
+        node = super().compose_scalar_node(anchor)
+        if tag and tag.startswith("!"):
+            node.tag = "!"
+        return node
 
 
 def _too_deep(file: str, line: int) -> Invalid:
@@ -130,8 +157,7 @@ class _Reader:
             text = text.encode("utf-16", "surrogatepass").decode("utf-16")
         except UnicodeError:
             self.problems.append(Problem(self.file, line, "this is not Unicode text", "write it in UTF-8"))
-        start = node.start_mark.buffer[node.start_mark.pointer : node.start_mark.pointer + 2]
-        if start.startswith("!") and start != "!!":
+        if tag == "!":
             # `run: ! grep x` is a tag followed by `grep x`: dropping it would invert the command.
             self.problems.append(Problem(self.file, line, "`!` here starts a YAML tag", "quote the whole value"))
         if tag.endswith(":null"):
