@@ -53,17 +53,29 @@ def step_env(env: Mapping[str, str], root: str) -> dict[str, str]:
         del path[0]
 
     venv = cleaned.pop("VIRTUAL_ENV", "")
-    if venv and any(os.path.exists(os.path.join(venv, mark)) for mark in _HOOK_VENV_MARKS):
+    if _is_hook_managers(venv):
         path = [entry for entry in path if os.path.dirname(entry) != venv]
-        # The hook manager overwrote VIRTUAL_ENV, but not the prompt that activating one leaves.
-        venv = _venv_on(path) if "VIRTUAL_ENV_PROMPT" in env else ""
-    if not venv and is_venv(own := os.path.join(root, ".venv")):
-        venv = own
-        path.insert(0, os.path.join(own, "bin"))
+        venv = ""
     venv = venv or _venv_on(path)
+    cleaned |= {"PATH": os.pathsep.join(path)} | ({"VIRTUAL_ENV": venv} if venv else {})
+    return cleaned if venv and has_activated_venv(env) else with_own_venv(cleaned, root)
 
-    cleaned["PATH"] = os.pathsep.join(path)
-    return cleaned | {"VIRTUAL_ENV": venv} if venv else cleaned
+
+def has_activated_venv(env: Mapping[str, str]) -> bool:
+    venv = env.get("VIRTUAL_ENV", "")
+    # A hook manager overwrites VIRTUAL_ENV, but not the prompt that activating one leaves.
+    return "VIRTUAL_ENV_PROMPT" in env if _is_hook_managers(venv) else bool(venv)
+
+
+def with_own_venv(env: dict[str, str], root: str) -> dict[str, str]:
+    """`env` with the checkout's `.venv` active, if there is one by now."""
+    if not is_venv(own := os.path.join(root, ".venv")):
+        return env
+    return env | {"VIRTUAL_ENV": own, "PATH": os.pathsep.join([os.path.join(own, "bin"), env["PATH"]])}
+
+
+def _is_hook_managers(venv: str) -> bool:
+    return bool(venv) and any(os.path.exists(os.path.join(venv, mark)) for mark in _HOOK_VENV_MARKS)
 
 
 def _venv_on(path: Sequence[str]) -> str:

@@ -3,7 +3,7 @@
 import contextlib
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from jevdo.caller import Caller
 from jevdo.ci import guards, home, runtimes
@@ -52,6 +52,7 @@ class Bench:
         remove(self.temp)
         os.makedirs(self.temp)
         home.furnish(self._user, self.env["HOME"])
+        write_atomically(os.path.join(self.env["HOME"], ".gitconfig"), os.fsencode(self.mirror.anonymous_config()))
         remove(self._path("guards"))
         may_install_uv = any("uv" in step.command for step in job.installs)
         guards.write(
@@ -77,7 +78,7 @@ class Bench:
     def version_of(self, program: str) -> str | None:
         return runtimes.version_of(program, self.root, self.env, self._caller)
 
-    def hide(self, paths: list[str]) -> None:
+    def hide(self, paths: Iterable[str]) -> None:
         """Keep installed files from `git status`, and from linters that honour git's ignore rules."""
         self.mirror.ignore(paths)
 

@@ -86,6 +86,31 @@ def holds(condition: Value, contexts: Contexts) -> bool | None:
     return truth(resolve(condition, contexts))
 
 
+def narrowed(condition: Value, contexts: Contexts) -> str:
+    """An `if` that needs no contexts: what is known is a literal in it, and the rest a leftover expression."""
+
+    def spell(found: re.Match[str]) -> str:
+        if found[0].startswith("'"):
+            return found[0]
+        value = _embedded(found[0], contexts)
+        return text(value) if isinstance(value, Unknown) else _literal(value)
+
+    source = text(condition).strip()
+    return re.sub(rf"'[^']*'|{_PATH.pattern}", spell, whole[1] if (whole := EMBEDDED.fullmatch(source)) else source)
+
+
+def still_holds(condition: str, values: Mapping[str, str | None]) -> bool | None:
+    """Whether a narrowed condition holds, given the values of some of its leftovers."""
+    source = fill(condition, lambda name: _literal(values[name]) if name in values else "github.unknown")
+    return holds(source, {"github": Partial("github")})
+
+
+def _literal(value: Value) -> str:
+    if value is None or isinstance(value, bool | float):
+        return text(value) or "null"
+    return "'" + text(value).replace("'", "''") + "'"
+
+
 def leftovers(command: str) -> list[str]:
     """The expressions that are still in an interpolated text."""
     found = [source.strip() for source in EMBEDDED.findall(command)]

@@ -10,7 +10,7 @@ REFUSAL = "is not run by jev ci lint"
 
 _REFUSED = (
     "sudo", "doas", "su", "apt", "apt-get", "aptitude", "add-apt-repository", "yum", "dnf", "apk", "pacman", "zypper",
-    "brew", "port", "snap", "systemctl", "launchctl",
+    "brew", "port", "snap", "systemctl", "launchctl", "crontab", "pkill", "killall",
 )  # fmt: skip
 _READ_ONLY = {
     "rustup": "run|which|show|-V|--version",

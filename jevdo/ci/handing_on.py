@@ -6,7 +6,7 @@ import re
 from jevdo.caller import CI_MARK
 from jevdo.ci.bench import Bench
 from jevdo.ci.contexts import ALL_FILES
-from jevdo.ci.expressions import fill, leftovers
+from jevdo.ci.expressions import fill, leftovers, still_holds
 from jevdo.ci.model import CiStep, Job
 from jevdo.errors import Unverifiable
 from jevdo.files import decode, write_atomically
@@ -54,6 +54,11 @@ class Runner:
         if missing:
             raise Unverifiable(f"not reproduced: {missing[0]} has no value here")
         return text
+
+    def passes_over(self, step: CiStep) -> bool:
+        """Whether what earlier steps handed on makes its condition false."""
+        names = [name for name in leftovers(step.condition) if name.startswith(("output.", "exported."))]
+        return still_holds(step.condition, {name: self._value(name) for name in names}) is False
 
     def variables(self, step: CiStep, key: str) -> dict[str, str]:
         env = self._bench.env | {"CI": "true", "RUNNER_OS": self._system, CI_MARK: "1"}

@@ -49,7 +49,7 @@ class Installs:
         """Put back what this step left last time, but for what it built from other content."""
         current = self._state["done"].get(key) == content
         for path in self._state["left"].get(key, ()):
-            if current or _lasts(os.path.join(self._shelf, path)):
+            if current or lasts(os.path.join(self._shelf, path)):
                 _move(os.path.join(self._shelf, path), os.path.join(self._root, path))
 
     def holds(self, key: str, content: str) -> bool:
@@ -61,8 +61,8 @@ class Installs:
     def record(self, key: str, new: Iterable[str], installed: str | None) -> None:
         """`new` are the untracked paths that a step made. `installed` is the content, if an install passed."""
         paths = [path for path in new if os.path.basename(path) not in _KEPT_BY_SCRATCH]
-        lasting = [path for path in paths if _lasts(os.path.join(self._root, path))]
-        earlier = [path for path in self._state["left"].get(key, ()) if _lasts(os.path.join(self._root, path))]
+        lasting = [path for path in paths if lasts(os.path.join(self._root, path))]
+        earlier = [path for path in self._state["left"].get(key, ()) if lasts(os.path.join(self._root, path))]
         self._state["left"][key] = sorted({*earlier, *(paths if installed else lasting)})
         if installed:
             self._state["done"][key] = installed if lasting != paths or self._holds_a_copy() else "any"
@@ -90,7 +90,8 @@ class Installs:
         return False
 
 
-def _lasts(path: str) -> bool:
+def lasts(path: str) -> bool:
+    """Whether it holds installed dependencies, which do not change with the sources."""
     return is_venv(path) or any(fnmatch.fnmatch(os.path.basename(path), pattern) for pattern in _FROM_MANIFESTS)
 
 

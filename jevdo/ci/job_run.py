@@ -8,6 +8,7 @@ from jevdo.caller import Caller, Events
 from jevdo.ci import runtimes
 from jevdo.ci.bench import Bench, bench_for
 from jevdo.ci.handing_on import Runner
+from jevdo.ci.installs import lasts
 from jevdo.ci.mishaps import mishap
 from jevdo.ci.model import CiStep, Job, JobResult, StepResult
 from jevdo.ci.reading import Reader
@@ -65,6 +66,8 @@ class _JobRun:
         self._job, self._bench, self._caller, self._sink, self._deadline = job, bench, caller, sink, deadline
         self._checkout, self._content = snapshot.repo.root, bench.scratch.repo.text("rev-parse", "HEAD^{tree}")
         self._runner, self._reader = Runner(job, bench, snapshot), Reader(snapshot)
+        self._generated: set[str] = set()
+        """New files that `git status` has to show, as it does in CI: a later step may fail the job for them."""
 
     def run(self, result: JobResult) -> str:
         """Fill in `result`, and say what stopped the job, if anything did."""
@@ -94,6 +97,8 @@ class _JobRun:
     def _step(self, step: CiStep) -> StepResult:
         if step.gap:
             return StepResult(UNVERIFIED, step.reason)
+        if step.role == "check" and self._runner.passes_over(step):
+            return StepResult(PASSED, "its condition is false")
         bench, installs = self._bench, self._bench.installs
         try:
             script, cwd = self._runner.filled(step.command), self._runner.filled(step.cwd)
@@ -102,8 +107,8 @@ class _JobRun:
         except Unverifiable as error:
             return StepResult(UNVERIFIED, str(error))
         installs.restore(key, self._content)
-        before = bench.mirror.untracked()
-        bench.hide(before)
+        before = set(bench.mirror.untracked())
+        bench.hide(before - self._generated)
         if step.installs and installs.holds(key, self._content):
             self._runner.collect(step, key)
             return StepResult(PASSED, reused=True)
@@ -117,7 +122,9 @@ class _JobRun:
             installs.redone |= verdict.outcome == PASSED
         # An install that edits tracked files has to run again, since those edits are not kept.
         installed = step.installs and verdict.outcome == PASSED and not rewrite
-        installs.record(key, set(bench.mirror.untracked()) - set(before), self._content if installed else None)
+        new = set(bench.mirror.untracked()) - before
+        installs.record(key, new, self._content if installed else None)
+        self._generated |= set() if step.installs else {path for path in new if not lasts(f"{bench.root}/{path}")}
         if step.role == "setup" or not rewrite:
             return StepResult(verdict.outcome, verdict.reason, exit_code)
         reason = "; ".join(filter(None, [verdict.reason, f"it would rewrite {len(rewrite.patches)} file(s)"]))

@@ -31,14 +31,19 @@ _NO_MEANS = re.compile(
     | An\ unexpected\ error\ has\ occurred:\ CalledProcessError | Failed\ to\ (?:init|install)\ hooks?).*""",
     re.VERBOSE | re.MULTILINE,
 )
+# `git diff --name-only BASE | xargs -r LINTER` lints nothing, and exits with 0, when git does not know BASE.
+_NO_BASE = re.compile(
+    r"^fatal: (ambiguous argument|bad revision|bad object|Invalid \w+ range|\S+ no merge base).*", re.M
+)
 
 
 def mishap(output: str, failed: bool, linters: Collection[str]) -> str | None:
-    """After exit code 0 only a missing linter counts, since scripts probe for other programs as they go."""
+    """After exit code 0 only a missing linter or base counts, since scripts probe for other programs as they go."""
     output = "\n".join(line for line in output.splitlines() if len(line) < 1000)
     for found in _MISSING_TOOL.finditer(output):
         tool = os.path.basename(found[found.lastindex or 0])
         if failed or tool in linters:
             return f"{tool} is not installed here"
     trouble = _NO_MEANS.search(output) if failed else None
+    trouble = trouble or _NO_BASE.search(output)
     return f"it could not run: {trouble[0].strip()[:200]}" if trouble else None

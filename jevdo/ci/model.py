@@ -30,6 +30,8 @@ class CiStep:
     own: tuple[str, ...] = ()
     """The variables that the step sets itself, rather than inherits."""
     id: str = ""
+    condition: str = ""
+    """The `if` of a step that may fail the job on purpose, when only a run can decide it."""
     timeout: float | None = None
     optional: bool = False
     """As set-up, its failure does not stop the job."""

@@ -15,7 +15,7 @@ _OTHER_CHECK = "it checks something other than lint, format, types or spelling"
 _UPDATES_NPM = re.compile(r"\bnpm (i|install)\b.* npm(@\S*)?( -\S+)*$")
 _ASSERTS = re.compile(r"(^|[;&|]\s*)(test|\[\[?|grep|rg|diff|cmp|false)\s", re.MULTILINE)
 _EXPORTS = re.compile(r"GITHUB_(ENV|OUTPUT|PATH)")
-_FAILS_ON_PURPOSE = re.compile(r"\bexit [1-9]|--exit-code|--quiet|\btest -z|^\s*!|\s--check\b", re.MULTILINE)
+_FAILS_ON_PURPOSE = re.compile(r"\bexit \"?[1-9$]|--exit-code|--quiet|\btest -z|^\s*!|\s--check\b", re.MULTILINE)
 
 
 def pieces(step: CiStep, reader: Reader, commits_fixes: bool) -> list[CiStep]:
@@ -36,6 +36,11 @@ def pieces(step: CiStep, reader: Reader, commits_fixes: bool) -> list[CiStep]:
 def is_verdict(step: CiStep, reading: Reading) -> bool:
     """Whether it only looks at what came before, and fails if that is wrong: `git diff --exit-code`."""
     return reading.traits <= {"harmless"} and bool(_FAILS_ON_PURPOSE.search(step.command))
+
+
+def may_fail_on_purpose(step: CiStep, reading: Reading) -> bool:
+    """A verdict, or plain shell that tests something."""
+    return is_verdict(step, reading) or (reading.traits <= {"harmless"} and bool(_ASSERTS.search(step.command)))
 
 
 def _cut(step: CiStep, reader: Reader, commits_fixes: bool) -> list[CiStep]:
@@ -131,5 +136,4 @@ def _may_check(piece: CiStep, reader: Reader) -> bool:
     if piece.role or _EXPORTS.search(piece.command):
         return False
     reading = reader.read(piece)
-    asserts = is_verdict(piece, reading) or bool(_ASSERTS.search(piece.command))
-    return reading.traits != {"harmless"} or bool(reading.trace.parts) or asserts
+    return reading.traits != {"harmless"} or bool(reading.trace.parts) or may_fail_on_purpose(piece, reading)

@@ -147,7 +147,7 @@ def _recipe(job: Job) -> object:
 
 
 def _identity(step: CiStep) -> tuple[object, ...]:
-    return step.command, step.cwd, step.shell, tuple(sorted(step.env.items()))
+    return step.command, step.cwd, step.shell, step.condition, tuple(sorted(step.env.items()))
 
 
 def _check_keys(job: Job, check: CiStep) -> list[Hashable]:

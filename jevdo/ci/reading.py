@@ -32,6 +32,13 @@ _COMPILERS = {"tsc", "tsgo", "vue-tsc"}
 _STEERS_TASKS = re.compile("TOX|NOX")
 # A runner lets steps write in /usr/local without sudo, and so does many a laptop.
 _SYSTEM_PATH = re.compile(r"\S[ =>]+[\"']?/(usr|etc|opt|bin|var|Applications)/(?!bin/(env|bash|python))")
+# Harmless on a runner that is thrown away; here they would reach the user's processes, databases and keys.
+_REACHES_THE_USER = re.compile(
+    r"pkill|killall|kill|fuser|crontab|ssh-add|security|defaults|psql|createdb|dropdb|mysql(admin)?|redis-cli|mongo(sh)?"
+)
+_DESTROYS = {"rm", "chmod", "chown"}
+_OUTSIDE = re.compile(rf"(?!{ROOT}|/tmp/[\w.-]+(/|$))/")
+_FROM_A_VARIABLE = re.compile(r"\$\{?(?!(?:HOME|PWD|RUNNER_TEMP|RUNNER_TOOL_CACHE)\b)([A-Z_]+)\}?/")
 _RUNS_A_DOWNLOAD = re.compile(
     r"\b(curl|wget)\b(.|\\\n)*\|\s*(\w+=\S+ )*((ba)?sh|python3?)\b|sh.{1,8}\(\s*(curl|wget)\b"
 )
@@ -130,6 +137,15 @@ def _bare(command: Command) -> tuple[str, ...]:
     return (program(words[0]), *words[1:])
 
 
+def _reaches_outside(words: tuple[str, ...], script: str) -> bool:
+    """`rm -rf "$DIR"/*` counts too: where only a runner sets DIR, it starts from the root."""
+    if words[0] not in _DESTROYS:
+        # A script may well end what it started itself.
+        return bool(_REACHES_THE_USER.fullmatch(words[0])) and (words[0] != "kill" or "$!" not in script)
+    variables = [found[1] for found in map(_FROM_A_VARIABLE.match, words[1:]) if found]
+    return any(map(_OUTSIDE.match, words[1:])) or any(f"{name}=" not in script for name in variables)
+
+
 def _forbidden(trace: Trace, script: str, lints: bool) -> str:
     if "publishes" in trace.traits:
         return "it publishes or pushes"
@@ -143,6 +159,8 @@ def _forbidden(trace: Trace, script: str, lints: bool) -> str:
         manages = words[0] in _MANAGES_THE_MACHINE and "installs" in found
         if ("system" in found or manages or "--with-deps" in words) and not is_contained(command.words, found, hidden):
             return "it changes the system or global settings"
+        if command.text in written and _reaches_outside(words, script):
+            return "it may change processes, data or files outside the checkout"
     if not lints and (_SYSTEM_PATH.search(script) or _RUNS_A_DOWNLOAD.search(script)):
         return "it may install into the system"
     if not lints and any(_bare(command)[0] in ("docker", "docker-compose", "podman") for command in trace.commands):

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import dropwhile
 
 from jevdo.ci import versions
 from jevdo.ci.contexts import ALL_FILES, AT_RUN_TIME, SECRET
 from jevdo.ci.expressions import leftovers
 from jevdo.ci.model import CiStep, Job
 from jevdo.ci.names import says_other_trial
-from jevdo.ci.pieces import is_verdict, pieces
+from jevdo.ci.pieces import is_verdict, may_fail_on_purpose, pieces
 from jevdo.ci.reading import Reader
 from jevdo.files import decode
 from jevdo.git.snapshot import inside
@@ -21,6 +22,7 @@ _ONLY_ON_GITHUB = re.compile(
 _OWN_TOKEN = re.compile(r"\$\{\{ (secrets\.GITHUB_TOKEN|github\.token) \}\}", re.IGNORECASE)
 _WRITES = re.compile(r">(?!&| ?/dev/null)|\b(mkdir|tee|sed|GITHUB_(ENV|PATH|OUTPUT))\b")
 _SETS_AN_OUTPUT = re.compile(r"(echo|printf) .*GITHUB_OUTPUT\W*")
+_EXPORTED = re.compile(r"(\w+)(?:=|<<)[^\n|]*>>\W*GITHUB_ENV")
 _PROVIDED = {
     **dict.fromkeys(("pipx", "uv", "poetry", "pdm", "yamllint"), "pip"),
     **dict.fromkeys(("yarn", "pnpm", "bun"), "npm"),
@@ -28,14 +30,13 @@ _PROVIDED = {
 
 
 def assign(job: Job, reader: Reader) -> None:
+    if says_other_trial(f"{job.id} {job.name}"):
+        reason = "its job is a benchmark or an end-to-end test"
+        job.steps = [replace(step, role="skipped", reason=reason, gap=False) for step in job.steps]
+        return
     commits_fixes = any(_COMMITS_FIXES.search(step.command) for step in job.steps)
     steps = [piece for step in job.steps for piece in pieces(step, reader, commits_fixes)]
     steps = list(_installing_once(list(_with_neighbours(steps, job.named_as_lint, reader))))
-    if says_other_trial(f"{job.id} {job.name}"):
-        steps = [
-            replace(step, role="skipped", reason="its job is a benchmark or an end-to-end test", gap=False)
-            for step in steps
-        ]
     job.steps = [step if step.role == "skipped" else _with_unknowns(step, reader) for step in steps]
     job.steps = [*_runner_tools(job, reader), *job.steps]
     trim(job)
@@ -56,6 +57,10 @@ def _with_neighbours(steps: list[CiStep], lint_job: bool, reader: Reader) -> Ite
     last = max((index for index, step in enumerate(steps) if step.role == "check"), default=-1)
     after_check = False
     for index, step in enumerate(steps):
+        if step.condition and (step.linters or not _hears_a_check(step, steps[:index])):
+            step = replace(step, condition="")
+            if step.role != "skipped" and not step.linters and step.gist.startswith("exit "):
+                step = replace(step, role="skipped", reason="it only fails, on a condition that only GitHub can decide")
         if not step.role:
             reading = reader.read(step)
             own_script = bool(reading.trace.parts) and reading.traits <= {"harmless", "history"}
@@ -63,6 +68,8 @@ def _with_neighbours(steps: list[CiStep], lint_job: bool, reader: Reader) -> Ite
             among_checks = (after_check or (lint_job and last >= 0)) and not step.optional
             if own_check or (among_checks and is_verdict(step, reading)):
                 step = replace(step, role="check")
+            elif may_fail_on_purpose(step, reading) and _hears_a_check(step, steps[:index]):
+                step = replace(step, role="check", reason="it acts on what an earlier step reported")
             elif (reading.traits == {"harmless"} and not (own_script or _WRITES.search(step.command))) or _unheard(
                 step, steps
             ):
@@ -73,9 +80,19 @@ def _with_neighbours(steps: list[CiStep], lint_job: bool, reader: Reader) -> Ite
         yield step
 
 
+def _hears_a_check(step: CiStep, earlier: list[CiStep]) -> bool:
+    """Whether it goes by what was handed on from the first check onwards: `ruff check || echo bad=1 >> $GITHUB_ENV`."""
+    if step.optional and not step.condition:
+        return False
+    speakers = [each for each in dropwhile(lambda each: each.role != "check", earlier) if each.role != "skipped"]
+    heard = "\n".join([step.condition, step.command, *(step.env.get(name, "") for name in step.own)])
+    exported = {name for each in speakers for name in _EXPORTED.findall(each.command)}
+    return any(f"output.{each.id}." in heard for each in speakers) or not exported.isdisjoint(re.findall(r"\w+", heard))
+
+
 def _unheard(step: CiStep, steps: list[CiStep]) -> bool:
     """Whether it only sets an output that no command reads, such as the key of a cache."""
-    texts = (text for each in steps for text in (each.command, each.cwd, *each.env.values()))
+    texts = (text for each in steps for text in (each.command, each.cwd, each.condition, *each.env.values()))
     return bool(_SETS_AN_OUTPUT.fullmatch(step.command)) and not any(f"output.{step.id}." in text for text in texts)
 
 

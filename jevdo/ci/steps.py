@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from jevdo.ci import known_actions
 from jevdo.ci.contexts import WORKSPACE
-from jevdo.ci.expressions import Contexts, holds, interpolate, resolve
+from jevdo.ci.expressions import Contexts, holds, interpolate, narrowed, resolve
 from jevdo.ci.model import CiStep, Job
 from jevdo.ci.names import says_lint
 from jevdo.ci.values import Partial, Unknown, Value, mapping, number, text, truth
@@ -104,7 +104,8 @@ class StepWalk:
         if "run" in data:
             given = scope.run | data
             shell, cwd = (interpolate(given.get(key), seen) for key in ("shell", "working-directory"))
-            self._add(replace(step, shell=shell, cwd=cwd))
+            condition = narrowed(data["if"], seen) if runs is None and "exit" in step.command else ""
+            self._add(replace(step, shell=shell, cwd=cwd, condition=condition))
             outputs: Value = Partial(f"output.{step.id}")
         else:
             inputs = variables(data.get("with"), seen)

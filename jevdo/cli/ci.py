@@ -30,6 +30,12 @@ def lint(dry_run: bool, rev: str | None, jobs: tuple[str, ...], fixing: bool, as
     """Run the lint, format, type and spelling steps that the workflows run on a push or a pull request.
 
     They run in a scratch checkout, with the tool versions that CI pins, and leave your files and environments alone.
+
+    \b
+    Examples:
+      jev ci lint --dry-run
+      jev ci lint --job style --fix
+      jev ci lint --rev origin/main
     """
     from jevdo.ci.planning import plan_lint
     from jevdo.dispatch.reproduce import fix, preview, reproduce

@@ -135,7 +135,8 @@ def commands(plan: LintPlan) -> list[tuple[str, str, str]]:
 
 def _as_script(step: CiStep) -> str:
     """With everything else that decides what the command does, for a reviewer to see."""
-    lines = [f"# {key}: {value}" for key, value in (("directory", step.cwd), ("shell", step.shell)) if value]
+    settings = {"directory": step.cwd, "shell": step.shell, "if": " ".join(step.condition.split())}
+    lines = [f"# {key}: {value}" for key, value in settings.items() if value]
     lines += [f"export {name}={shlex.quote(value)}" for name, value in step.env.items()]
     return "\n".join([*lines, step.command]).replace(WORKSPACE, os.path.relpath("/", f"/{step.cwd}"))
 

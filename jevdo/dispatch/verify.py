@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import os
 import re
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
@@ -12,9 +13,12 @@ from jevdo.dispatch.run import run_plan
 from jevdo.dispatch.workspace import Workspace
 from jevdo.errors import Invalid, JevError, Unverifiable
 from jevdo.git.pushes import Update, previous_commit, remote_has
+from jevdo.git.repo import Repo
 from jevdo.git.tree import Tree
+from jevdo.git.worktree import WorkTree
 from jevdo.library.library import Library
 from jevdo.receipts.conditions import carried_files
+from jevdo.receipts.portability import ignored_sources
 from jevdo.receipts.receipt import FAILED, PASSED, UNVERIFIED, Choice
 from jevdo.running.plan import Pick, Plan
 from jevdo.running.planning import make_plan
@@ -145,9 +149,20 @@ def _run_checks(workspace: Workspace, library: Library, hook: str, title: str) -
         enter = functools.partial(_enter, stack, workspace, library, plan)
         site = ScratchSite(library.snapshot, workspace.env, enter)
         result = run_plan(workspace, library, plan, site, Choice(SELECTOR, f"its {hook} checks passed"))
+        if any(receipt.outcome == FAILED and not library.get(receipt.action).ci for receipt in result.receipts):
+            return result._replace(reason=result.reason + _what_it_lacked(workspace.repo, site.ground.repo))
     if skipped and result.outcome == PASSED:
         return result._replace(reason=f"{SKIP} skipped {', '.join(skipped)}")
     return result
+
+
+def _what_it_lacked(user: Repo, scratch: Repo) -> str:
+    """A generated module, such as `_version.py`, is the everyday reason for a check to fail only there."""
+    absent = [path for path in ignored_sources(WorkTree(user), ()) if not os.path.lexists(scratch.path(path))]
+    if not absent:
+        return ""
+    names = ", ".join(absent[:3]) + (f" and {len(absent) - 3} more" if absent[3:] else "")
+    return f"\nit ran without your ignored {names}; if that is why, add what builds it to `needs`, or it to `carry`"
 
 
 def _without_skipped(workspace: Workspace, plan: Plan) -> tuple[Plan, list[str]]:
@@ -175,8 +190,9 @@ def _enter(stack: contextlib.ExitStack, workspace: Workspace, library: Library, 
     needs = Needs(
         carry=carried_files(workspace.repo.root, [pattern for action in actions for pattern in action.carry]),
         staged=isinstance(snapshot, Tree) and snapshot.staged,
+        on_branch=True,
         tools={*(tool for one in implementations for tool in one.tools), *(f"{venv}/bin/python" for venv in activated)},
         installers={tool for one in implementations if "installs" in one.traits for tool in one.tools},
     )
     scratch = stack.enter_context(scratch_checkout(snapshot, workspace.caller, needs))
-    return Ground(scratch.repo, scratch.env, scratch.generation)
+    return Ground(scratch.repo, scratch.current_env, scratch.generation)

@@ -1,13 +1,12 @@
 """The pre-push hook as a door: what git or a hook manager says is being pushed."""
 
-import re
 from collections.abc import Mapping
 
 from jevdo.dispatch.workspace import Workspace
 from jevdo.git.pushes import Update
+from jevdo.git.urls import is_ssh
 
 _IDLE_SECONDS = 30
-_SSH = re.compile(r"(git\+)?ssh(\+git)?://|[^/]+:(?!//|:)")
 
 
 def managed_push(workspace: Workspace, env: Mapping[str, str]) -> tuple[str, Update]:
@@ -22,7 +21,7 @@ def managed_push(workspace: Workspace, env: Mapping[str, str]) -> tuple[str, Upd
 
 def idle_warning(url: str, seconds: float) -> str:
     """git connects before it runs the hook, and says nothing if the server has hung up by the end of it."""
-    if seconds < _IDLE_SECONDS or not _SSH.match(url):
+    if seconds < _IDLE_SECONDS or not is_ssh(url):
         return ""
     return (
         f"the SSH connection was idle for {seconds:.0f} s and may have dropped; "

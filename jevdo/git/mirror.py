@@ -1,5 +1,6 @@
 """A repository of its own that borrows the user's objects. Nothing done in it reaches their refs, config or hooks."""
 
+import functools
 import os
 import re
 import shutil
@@ -8,8 +9,12 @@ from typing import NamedTuple
 
 from jevdo.environment import without_git_variables
 from jevdo.git.repo import GitError, Repo, join_z, split_z
+from jevdo.git.urls import over_https, without_credentials
 
 _SHARED_SETTINGS = r"^(filter\.|user\.(name|email)$|core\.(autocrlf|eol|symlinks|ignorecase|precomposeunicode)$)"
+_ORIGIN = "remote.origin.url"
+_REMOTE_SETTINGS = rf"^({_ORIGIN}|branch\..*\.(remote|merge))$"
+_NOWHERE = f"{os.devnull}/jev-does-not-push/"
 _SHARED_FILES = ("shallow", "info/attributes", "git-crypt/keys/default")
 _CONVERSION_FILES = (":(glob)**/.gitattributes", ".gitmodules")
 _PLAIN = (
@@ -33,29 +38,51 @@ class Mirror:
         self.source, self.root = source, root
         self.git_dir = os.path.join(root, ".git")
         self.objects_dir = os.path.join(self.git_dir, "objects")
-        self._refs = source.start(
-            "for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/tags", "refs/remotes"
-        )
-        self.settings = source.text("config", "-z", "--get-regexp", _SHARED_SETTINGS, check=False)
+        listing = ("--format=%(objectname) %(refname)%(HEAD)", "refs/heads", "refs/tags", "refs/remotes")
+        self._refs = functools.cache(source.start("for-each-ref", *listing))
+        """A line for each; that of the user's current branch ends in `*`, the others in a space."""
+        wanted = f"{_SHARED_SETTINGS}|{_REMOTE_SETTINGS}"
+        found = split_z(source.run("config", "-z", "--get-regexp", wanted, check=False))
+        self.settings = [setting for setting in found if not setting.startswith(("remote.", "branch."))]
         """How the user's repository converts files as it checks them out."""
+        urls = [setting.partition("\n")[2] for setting in found if setting.startswith(_ORIGIN)]
+        self._origin = without_credentials(urls[0], source.root) if urls else ""
+        self._upstreams = [setting for setting in found if re.match(r"branch\..*\.(merge\n|remote\norigin$)", setting)]
 
     def initialise(self, commit: str | None) -> None:
         """Write the git directory, in the layout of gitrepository-layout(5), around whatever index is there."""
         os.makedirs(os.path.join(self.git_dir, "refs"))
         self._write("objects/info/alternates", f"{self.source.objects_dir}\n")
         self._write("HEAD", f"{commit or 'ref: refs/heads/unborn'}\n")
-        self._write("packed-refs", os.fsdecode(self._refs()))
+        self._write("packed-refs", re.sub(r"[ *]\n", "\n", os.fsdecode(self._refs())))
         sha1 = self.source.object_format == "sha1"
         settings = [
             f"core.repositoryformatversion\n{0 if sha1 else 1}",
             *([] if sha1 else [f"extensions.objectformat\n{self.source.object_format}"]),
             *(setting.replace("=", "\n") for setting in _PLAIN if "hook" not in setting),
-            *self.settings.split("\0")[:-1],
+            *self.settings,
         ]
+        if self._origin:
+            settings += [f"{_ORIGIN}\n{self._origin}", "remote.origin.fetch\n+refs/heads/*:refs/remotes/origin/*"]
+            settings += [f"remote.origin.pushurl\n{_NOWHERE}", _no_push_to(self._origin), *self._upstreams]
         self._write("config", "".join(map(_config_entry, settings)))
         for name in _SHARED_FILES:
             if os.path.isfile(original := os.path.join(self.source.common_dir, name)):
                 shutil.copy(original, self._path(name))
+
+    def attach(self, commit: str | None) -> None:
+        """Point HEAD at a branch whose tip is `commit`, if there is one: the user's current branch before others."""
+        branches = re.findall(rf"(?m)^{commit} (refs/heads/.+)([ *])$", os.fsdecode(self._refs()))
+        if branches:
+            self._write("HEAD", f"ref: {max(branches, key=lambda branch: branch[1] == '*')[0]}\n")
+
+    def anonymous_config(self) -> str:
+        """A global config under which no clone pushes to `origin`, and none reaches it with the user's SSH keys."""
+        if not self._origin:
+            return ""
+        public = over_https(self._origin)
+        settings = [f"url.{public}.insteadOf\n{self._origin}", _no_push_to(self._origin), _no_push_to(public)]
+        return "".join(map(_config_entry, settings))
 
     def converts_differently(self, tree: str) -> bool:
         """Whether files that `tree` leaves unchanged may still belong on disk in another form."""
@@ -103,6 +130,10 @@ class Mirror:
     def _write(self, name: str, text: str) -> None:
         with open(self._path(name), "wb") as file:
             file.write(os.fsencode(text))
+
+
+def _no_push_to(url: str) -> str:
+    return f"url.{_NOWHERE}.pushInsteadOf\n{url}"
 
 
 def _config_entry(setting: str) -> str:

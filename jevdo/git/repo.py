@@ -107,7 +107,9 @@ class Repo:
     def commit(self, revision: str) -> str | None:
         """The commit that a revision or a tag leads to, if there is one."""
         args = ("rev-parse", "--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}")
-        return self.text(*args, check=False) or None
+        found = self.text(*args, check=False)
+        # For `a..b` and `^a`, git prints what they exclude too.
+        return found if found.isalnum() else None
 
     def require_commit(self, revision: str) -> str:
         if commit := self.commit(revision):

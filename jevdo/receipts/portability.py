@@ -31,7 +31,7 @@ def obstacle(
     """Why it does not; empty if it does. `sites` are the Python package directories in use."""
     if tree.status.flags.sparse:
         return "it ran in a sparse checkout"
-    if source := next(_ignored_sources(tree, carried), None):
+    if source := next(ignored_sources(tree, carried), None):
         return f"the ignored file {source} stood beside tracked ones"
     if elsewhere := next(_imports_from_elsewhere(tree, action, sites, env), None):
         return f"the project's imports led to {elsewhere}"
@@ -40,11 +40,11 @@ def obstacle(
 
 def footing(tree: WorkTree, carried: Sequence[str]) -> str:
     """What a pass with an obstacle may rest on besides content: this checkout, and its ignored source files."""
-    sources = {path: signature(tree.repo.path(path)) for path in _ignored_sources(tree, carried)}
+    sources = {path: signature(tree.repo.path(path)) for path in ignored_sources(tree, carried)}
     return digest_of([tree.repo.root, tree.status.flags.sparse, sources])[:16]
 
 
-def _ignored_sources(tree: WorkTree, carried: Sequence[str]) -> Iterator[str]:
+def ignored_sources(tree: WorkTree, carried: Sequence[str]) -> Iterator[str]:
     """Of an ignored directory, only the first."""
     kept = {os.path.normpath(path) for path in carried}
     return filter(None, (_source_in(tree.repo.path(entry), tree.repo.root, kept) for entry in tree.status.ignored))

@@ -12,9 +12,13 @@ from jevdo.running.sighting import Sighting
 
 class Ground(NamedTuple):
     repo: Repo
-    env: Mapping[str, str]
+    current_env: Callable[[], Mapping[str, str]]
     generation: str = ""
     """Changes whenever installed dependencies may have been removed or replaced."""
+
+    @property
+    def env(self) -> Mapping[str, str]:
+        return self.current_env()
 
 
 class Site:
@@ -36,7 +40,7 @@ class Site:
 
     @property
     def ground(self) -> Ground:
-        return Ground(self.repo, self.env)
+        return Ground(self.repo, self._current_env)
 
     @property
     def content(self) -> Snapshot:

@@ -28,6 +28,8 @@ class Needs(NamedTuple):
     """Untracked paths that stay from one use to the next."""
     staged: bool = False
     """Leave the difference from HEAD staged, where it would otherwise be committed."""
+    on_branch: bool = False
+    """Check out a branch that is at the commit, if the user has one, rather than a detached HEAD."""
     tools: Collection[str] = ()
     """The programs that the steps run."""
     installers: Collection[str] = ()

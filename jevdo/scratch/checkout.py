@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from jevdo.caller import Caller
-from jevdo.environment import step_env
+from jevdo.environment import has_activated_venv, is_venv, step_env, with_own_venv
 from jevdo.errors import Unverifiable
 from jevdo.files import digest_of, sha256
 from jevdo.git.mirror import ignored_among, worktree_roots
@@ -34,6 +34,11 @@ class Scratch(NamedTuple):
     """Changes whenever something that a set-up may have made here is gone."""
     home: str
     """A private directory around the checkout, kept and removed with it."""
+    awaits_venv: bool
+    """The user has no `.venv` and has activated none, so one that a set-up makes here is the project's."""
+
+    def current_env(self) -> dict[str, str]:
+        return with_own_venv(self.env, self.repo.root) if self.awaits_venv else self.env
 
 
 @contextlib.contextmanager
@@ -59,6 +64,8 @@ def _prepare(snapshot: Snapshot, slot: slots.Slot, caller: Caller, needs: Needs)
     if not os.path.isdir(root):
         caller.events.note(f"making a scratch checkout in {slot.path}")
     mirrors, files, afresh = layout.lay_out(snapshot, root, needs.staged)
+    if needs.on_branch:
+        mirrors[0].attach(snapshot.commit)
     if afresh:
         slot.state[COPIES] = {}
 
@@ -84,7 +91,8 @@ def _prepare(snapshot: Snapshot, slot: slots.Slot, caller: Caller, needs: Needs)
     renewed = [borrow(kind, slot, needs, _recipe(snapshot, kind), env, paths) for kind in kinds]
     if afresh or any(renewed) or _beyond(lost, carried):
         slot.state["generation"] = os.urandom(8).hex()
-    return Scratch(Repo(root, env), env, slot.state["generation"], slot.path)
+    awaits_venv = not has_activated_venv(caller.env) and not is_venv(repo.path(".venv"))
+    return Scratch(Repo(root, env), env, slot.state["generation"], slot.path, awaits_venv)
 
 
 def _beyond(lost: Sequence[str], carried: Sequence[str]) -> bool:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from jevdo.errors import Unverifiable
 from jevdo.files import write_atomically
 from jevdo.git.mirror import Mirror, submodule
-from jevdo.git.repo import Repo
+from jevdo.git.repo import Repo, join_z
 from jevdo.git.snapshot import Snapshot
 from jevdo.git.tree import Tree
 from jevdo.scratch.copies import remove
@@ -38,11 +38,11 @@ class Layout(NamedTuple):
 def lay_out(snapshot: Snapshot, root: str, staged: bool) -> Layout:
     """Move the checkout at `root` to a Snapshot. Content that is in no commit stays `staged`, or else gets one."""
     mirror = Mirror(snapshot.repo, root)
-    settings = os.path.join(mirror.git_dir, _SETTINGS)
-    same_settings = _content(settings) == os.fsencode(mirror.settings)
+    record, settings = os.path.join(mirror.git_dir, _SETTINGS), join_z(mirror.settings)
+    same_settings = _content(record) == settings
     _empty(mirror.git_dir, but="index")
     mirror.initialise(snapshot.commit)
-    write_atomically(settings, os.fsencode(mirror.settings))
+    write_atomically(record, settings)
     tree = snapshot.store_tree(mirror.objects_dir)
     if afresh := not same_settings or mirror.converts_differently(tree):
         _empty(root, but=".git")

@@ -32,6 +32,13 @@ _PACKAGING_KEYS = (
     " tool.hatch.build tool.flit tool.pdm.build tool.uv.build-backend tool.poetry.packages tool.poetry.scripts"
     " tool.poetry.plugins"
 )
+# A lock file repeats the project's own version, and a bump of that installs nothing. The group is what stays.
+_OWN_VERSION = {
+    "uv.lock": re.compile(r"(?m)^version = .*\n(source = \{ (?:editable|virtual) = )"),
+    "package-lock.json": re.compile(
+        r'(\A\{\s*"name": .*\s*|"(?![^"\n]*node_modules/)[^"\n]*": \{\s*"name": .*\s*)"version": .*'
+    ),
+}
 _REQUIRES = re.compile(r"(?:install_requires|extras_require|tests_require)\b.*?(?=^\s*\w+\s*=(?!=)|\Z)", re.S | re.M)
 
 
@@ -80,6 +87,8 @@ def dependencies(file: str) -> object:
         return None
     if name in PYTHON_PROJECTS:
         text = "\n".join(_REQUIRES.findall(text))
+    elif name in _OWN_VERSION:
+        text = _OWN_VERSION[name].sub(r"\1", text)
     return [line for line in (re.sub(r"(^|\s)#.*", "", line).strip() for line in text.splitlines()) if line]
 
 

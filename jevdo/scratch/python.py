@@ -32,6 +32,8 @@ class PythonEnvironments(Dependencies):
         worktrees: PathMap,
     ) -> None:
         self._user, self._root, self._env = user, slot.root, env
+        # After `uv venv`, `uv pip` has to choose the new one, as it does for a user in whose shell none is active.
+        self._activates = "uv" not in tools or "VIRTUAL_ENV" in env or "CONDA_PREFIX" in env
         self.manifests = manifests.own(found, manifests.PYTHON)
         self._projects = manifests.python_projects(slot.root, self.manifests)
         relative = untracked_places(files, self.manifests, _VENV_NAMES)
@@ -102,7 +104,7 @@ class PythonEnvironments(Dependencies):
             env["PYTHONDONTWRITEBYTECODE"] = "1"
         path = env["PATH"].split(os.pathsep)
         if default := self._found.default:
-            env["VIRTUAL_ENV"] = default.place
+            env |= {"VIRTUAL_ENV": default.place} if self._activates else {}
             path = path if f"{default.place}/bin" in path else [f"{default.place}/bin", *path]
         return env | {"PATH": os.pathsep.join([*sorted(self._found.front), *path])}
 

@@ -81,6 +81,11 @@ def test_checks_are_cut_out_of_a_block(repo, script, checks):
         "mv tool /usr/local/bin/",
         "curl -sL https://example.com/install | sh",
         "docker compose up -d",
+        "pkill -f node",
+        "kill -9 $(lsof -t -i:3000)",
+        "psql -c 'drop database app'",
+        "rm -rf /tmp/*",
+        'rm -rf "$AGENT_TOOLSDIRECTORY"/*',
         "./fetch --token ${{ secrets.TOKEN }}",
     ],
 )
@@ -88,6 +93,17 @@ def test_what_must_never_run_is_cut_from_around_a_check(repo, command):
     repo.write("Makefile", "prepare:\n\ttwine upload dist/*\n")
     one_step(repo, f"{command}\nruff check .\n{command}")
     assert (planned(repo, "setup"), planned(repo, "check")) == ([], ["ruff check ."])
+
+
+@pytest.mark.parametrize("path", ["build", "/tmp/build", "$GITHUB_WORKSPACE/build", "$RUNNER_TEMP/build"])
+def test_a_job_may_remove_its_own_files(repo, path):
+    one_step(repo, f"rm -rf {path}\nruff check .")
+    assert planned(repo, "setup") == [f"rm -rf {path}"]
+
+
+def test_a_step_that_only_fails_is_left_out_when_its_condition_is_githubs(repo):
+    workflow(repo, "- run: ruff check .\n- {name: Refuse lint waivers, if: vars.STRICT, run: exit 1}")
+    assert planned(repo, "check") == ["ruff check ."]
 
 
 @pytest.mark.parametrize(

@@ -222,3 +222,47 @@ def test_an_interrupt_leaves_nothing_running(repo):
         process.send_signal(signal.SIGINT)
         assert process.wait(30) == 130
     assert not psutil.pid_exists(int(started.read_text()))
+
+
+@pytest.mark.parametrize(
+    ("report", "verdict"),
+    [
+        ('set +e; flake8; echo "rc=$?" >> $GITHUB_OUTPUT', "if: steps.it.outputs.rc != '0'\n  run: exit 1"),
+        ('set +e; flake8; echo "rc=$?" >> $GITHUB_OUTPUT', "run: exit ${{ steps.it.outputs.rc }}"),
+        ("flake8 || echo bad=1 >> $GITHUB_ENV", "if: ${{ env.bad && vars.STRICT }}\n  name: Lint\n  run: exit 1"),
+        ("flake8 || echo bad=1 >> $GITHUB_ENV", """run: '[ "$bad" != 1 ]'"""),
+    ],
+)
+def test_a_later_step_gives_the_verdict_that_a_linter_handed_on(repo, report, verdict):
+    workflow(repo, f"- id: it\n  run: {report}\n- {verdict}")
+    good = lint(repo)
+    repo.write("app.py", "BAD\n")
+    assert (good.code, lint(repo).code) == (0, 1), good.text
+
+
+def test_a_file_that_a_step_generates_shows_in_git_status(repo):
+    workflow(repo, '- run: flake8 && touch generated.py\n- run: test -z "$(git status --porcelain)"')
+    assert lint(repo).code == 1
+
+
+def test_linting_the_files_changed_since_an_unknown_base_is_unverified(repo):
+    workflow(repo, "- run: git diff --name-only origin/main... | xargs -r flake8")
+    ran = lint(repo)
+    assert (ran.code, "origin/main" in ran.out) == (5, True)
+
+
+def test_origin_is_known_as_ci_knows_it(repo):
+    repo.git("remote", "add", "origin", "git@host.test:owner/app.git")
+    repo.write("check.sh", "flake8 && git remote get-url origin\n")
+    workflow(repo, "- run: sh check.sh")
+    assert "\nhttps://host.test/owner/app.git\n" in f"\n{lint(repo).text}"
+
+
+def test_no_clone_that_a_step_makes_can_push_to_origin(repo):
+    repo.git("init", "-q", "--bare", "../origin.git")
+    repo.git("remote", "add", "origin", "../origin.git")
+    clone = 'git clone -q . ~/copy; git -C ~/copy push "$(git config remote.origin.url)" HEAD:refs/heads/pages'
+    tool(repo, "flake8", f"#!/bin/sh\n{clone}\n")
+    workflow(repo, "- run: flake8")
+    assert "jev-does-not-push" in lint(repo).text
+    assert repo.git("ls-remote", "origin") == ""

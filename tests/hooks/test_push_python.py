@@ -211,3 +211,10 @@ def test_an_editable_install_of_another_clone_is_replaced(repo, tmp_path):
     clone.write(MODULE, BROKEN)
     clone.commit()
     assert (clone.run(JEV, "do", "test").code, clone.run(JEV, "verify").code) == (0, 1)
+
+
+def test_a_virtualenv_that_the_set_up_first_makes_there_is_used(repo, tmp_path):
+    project = python_project(repo, "true", tmp_path / "unused")
+    project.action("setup", run=f"uv venv --clear -p {sys.executable} && uv pip install -p .venv -e .")
+    project.action("test", run="answer | grep 42", effect="check", hooks=["pre-push"], needs=["setup"])
+    assert_judges_the_commit(project, MODULE, GOOD, BROKEN)

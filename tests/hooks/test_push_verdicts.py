@@ -28,7 +28,10 @@ def start_push(repo, *refs):
 
 
 def is_alive(pid):
-    return psutil.pid_exists(pid) and psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
 
 
 @pytest.mark.parametrize("fix", ["unstaged", "staged", "untracked"])
@@ -343,3 +346,22 @@ def test_a_repositorys_first_commit_is_checked(repo):
     assert "jev verify --staged" in repo.run("git", "commit", "-m", "First").text
     repo.write("state", "good\n")
     repo.git("commit", "-am", "First")
+
+
+def test_a_check_sees_the_branch_and_its_upstream(repo):
+    project = guarded(repo, run='git rev-parse "@{u}" && test "$(git branch --show-current)" != main', reuse=False)
+    project.git("push", "-q", "--no-verify", "-u", "origin", "main")
+    commit_state(project, "newer")
+    assert_refused(project)
+    project.git("switch", "-q", "--create", "topic", "--track=inherit")
+    assert_allowed(project)
+
+
+def test_a_refusal_names_the_ignored_sources_that_the_check_lacked(repo):
+    repo.write(".gitignore", "_version.py\n")
+    repo.write("_version.py", "")
+    assert "without your ignored _version.py" in assert_refused(guarded(repo, run="cat _version.py"))
+
+
+def test_a_range_is_not_a_commit(project):
+    assert "`main..main` is not a commit" in project.jev("verify", "main..main").err

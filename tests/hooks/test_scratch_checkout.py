@@ -11,7 +11,7 @@ from support import Checkout
 
 from jevdo.errors import Unverifiable
 from jevdo.git.tree import Tree
-from jevdo.scratch import slots
+from jevdo.scratch import manifests, slots
 from jevdo.scratch.borrowing import Needs
 from jevdo.scratch.checkout import scratch_checkout
 from jevdo.scratch.paths import PathMap
@@ -51,14 +51,34 @@ def test_the_working_tree_is_committed_and_the_index_stays_staged(project):
         assert scratch.git("status", "--porcelain") == "M  a.txt"
 
 
-def test_it_has_the_users_history_and_refs_but_no_remote(project):
+def test_it_has_the_users_history_and_refs_but_cannot_push(project):
     project.git("tag", "-a", "v1", "-m", "One")
     project.git("remote", "add", "origin", str(project.path))
     project.git("fetch", "-q", "origin")
     with laid_out(project) as scratch:
         assert scratch.git("describe") == "v1"
         assert scratch.git("rev-parse", "origin/main") == project.git("rev-parse", "HEAD")
-        assert scratch.git("remote") == ""
+        for target in ("origin", scratch.git("remote", "get-url", "origin")):
+            assert scratch.run("git", "push", target, "HEAD:refs/heads/leak").code != 0
+    assert project.git("branch", "--list", "leak") == ""
+
+
+@pytest.mark.parametrize(
+    ("theirs", "ours"),
+    [
+        ("https://me:hunter2@host.test/app.git?token=hunter2", "https://host.test/app.git"),
+        ("https://hunter2@host.test/app.git", "https://host.test/app.git"),
+        ("ssh://git:hunter2@host.test:22/app.git", "ssh://git@host.test:22/app.git"),
+        ("git@host.test:app.git", "git@host.test:app.git"),
+        ("helper::hunter2", ""),
+    ],
+)
+def test_it_knows_origins_url_without_credentials(project, theirs, ours):
+    project.git("remote", "add", "origin", theirs)
+    with laid_out(project) as scratch:
+        assert scratch.run("git", "config", "remote.origin.url").out.strip() == ours
+    files = [path for path in slot_dirs(project)[0].rglob("*") if path.is_file()]
+    assert [path for path in files if b"hunter2" in path.read_bytes()] == []
 
 
 def test_nothing_that_a_run_did_survives_the_next_move(project):
@@ -197,3 +217,25 @@ def test_a_damaged_checkout_is_made_again(project, damage):
     scratch.write("a.txt", "damaged")
     with laid_out(project) as scratch:
         assert (scratch.read("a.txt"), scratch.git("status", "--porcelain")) == ("committed", "")
+
+
+UV_LOCK = """
+[[package]]
+name = "app"
+version = "OWN"
+source = { editable = "." }
+
+[[package]]
+name = "six"
+version = "OTHER"
+source = { registry = "https://index.test" }
+"""
+PACKAGES = {"": {"name": "app", "version": "OWN"}, "node_modules/alias": {"name": "six", "version": "OTHER"}}
+NPM_LOCK = json.dumps({"name": "app", "version": "OWN", "packages": PACKAGES}, indent=2)
+
+
+@pytest.mark.parametrize(("name", "text"), [("uv.lock", UV_LOCK), ("package-lock.json", NPM_LOCK)])
+def test_the_projects_own_version_in_a_lock_file_is_no_dependency(repo, name, text):
+    versions = (text, text.replace("OWN", "2"), text.replace("OTHER", "2"))
+    before, bumped, upgraded = (manifests.dependencies(str(repo.write(name, version))) for version in versions)
+    assert before == bumped != upgraded
