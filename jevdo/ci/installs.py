@@ -67,6 +67,10 @@ class Installs:
         if installed:
             self._state["done"][key] = installed if lasting != paths or self._holds_a_copy() else "any"
 
+    def discard(self) -> None:
+        """The next run starts with nothing."""
+        self._state["recipe"] = None
+
     def shelve(self) -> None:
         for path in {path for paths in self._state["left"].values() for path in paths}:
             if os.path.lexists(source := os.path.join(self._root, path)):

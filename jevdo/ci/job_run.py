@@ -23,7 +23,12 @@ from jevdo.running.processes import Sink
 
 # GitHub's default has no pipefail; naming bash brings it.
 _SHELLS = {"": "bash -e", "bash": "bash --noprofile --norc -eo pipefail", "sh": "sh -e", "python": "python {0}"}
+_EXISTS = re.compile(r"File exists|already exists")
 _LONGEST_LINE = 64 * 1024
+
+
+class _InTheWay(Exception):
+    """A step that is written for a new machine, such as `uv venv` or `mkdir ~/bin`, met what it made last time."""
 
 
 def run_job(job: Job, snapshot: Snapshot, caller: Caller, sink: Sink, deadline: float | None) -> JobResult:
@@ -31,9 +36,16 @@ def run_job(job: Job, snapshot: Snapshot, caller: Caller, sink: Sink, deadline: 
     result = JobResult(job)
     try:
         with bench_for(job, snapshot, caller) as bench:
-            obstacle = _JobRun(job, bench, snapshot, caller, sink, deadline).run(result)
+            try:
+                obstacle = _JobRun(job, bench, snapshot, caller, sink, deadline).run(result)
+            except _InTheWay:
+                bench.installs.discard()
+                obstacle = None
     except (Unverifiable, OSError) as error:
         obstacle = str(error)
+    if obstacle is None:
+        sink(b"what an earlier run left is in its way: starting again without it\n", 2)
+        return run_job(job, snapshot, caller, sink, deadline)
     for position, step in enumerate(job.steps):
         if step.role == "check":
             result.steps.setdefault(position, StepResult(UNVERIFIED, step.reason if step.gap else obstacle))
@@ -151,6 +163,8 @@ class _JobRun:
             return Verdict(UNVERIFIED, str(error)), None
         relay.close()
         output = invocation.capture.text().replace(self._bench.root, self._checkout)
+        if ended.code and not is_check and not self._bench.installs.fresh and _EXISTS.search(output):
+            raise _InTheWay
         if ended.code and not is_check:
             self._sink(output.encode(), 2)
         if ended.stopped:

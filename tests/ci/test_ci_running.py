@@ -266,3 +266,8 @@ def test_no_clone_that_a_step_makes_can_push_to_origin(repo):
     workflow(repo, "- run: flake8")
     assert "jev-does-not-push" in lint(repo).text
     assert repo.git("ls-remote", "origin") == ""
+
+
+def test_a_set_up_that_expects_a_new_machine_works_twice(repo):
+    workflow(repo, "- run: mkdir ~/bin\n- run: flake8")
+    assert [lint(repo).code, lint(repo).code] == [0, 0]
