@@ -105,17 +105,20 @@ def cases(root: Path, env: Mapping[str, str], call: Callable[..., None]) -> Iter
         "cwd": str(root),
         "hook_event_name": "UserPromptSubmit",
     }
+    edited = root / "src/d0/d0/f0.py"
     runner_files = [f"GITHUB_{name}={os.devnull}" for name in ("OUTPUT", "STEP_SUMMARY")]
 
     def jev(*words: str, name: str = "", **options) -> Case:
         return Case(name or f"jev {' '.join(words)}", [JEV, *words], root, **options)
 
     def edit() -> None:
-        (root / "src/d0/d0/f0.py").write_text(f"value = {time.time_ns()}\n")
+        edited.write_text(f"value = {time.time_ns()}\n")
 
     def restore() -> None:
         (root / ".jev/actions/extra.yaml").unlink(missing_ok=True)
-        run(["git", "checkout", "-q", "src/d0/d0/f0.py"], root, env)
+        edited.write_text("value = 0\n")
+        os.utime(edited, (0, 1))  # An old time, so that the index settles at once.
+        run(["git", "update-index", "--refresh"], root, env)
 
     yield Case("python -c pass", [sys.executable, "-c", "pass"])
     yield Case("python -c 'import click'", [sys.executable, "-c", "import click"])

@@ -91,7 +91,8 @@ class Masker:
     def secrets(self, text: str) -> str:
         for value in self._values:
             text = text.replace(value, MASK)
-        could_hold_token = len(text) >= 12 and not text.isalpha()
+        # Compiling the pattern is a fair share of a quick run, whose texts are a few short words.
+        could_hold_token = "-----" in text or "://" in text or any(len(word) >= 16 for word in text.split())
         return _compiled(_TOKEN_SHAPES).sub(MASK, text) if could_hold_token else text
 
     def by_line(self, text: str) -> str:

@@ -1,6 +1,5 @@
 """The `jev` command. A subcommand's module is imported only when it is used."""
 
-import gc
 import importlib
 import os
 import sys
@@ -118,8 +117,6 @@ def _fail(message: str, code: int) -> NoReturn:
 
 
 def main() -> None:
-    # Start-up makes many objects that all live until the end; collecting among them is wasted time.
-    gc.set_threshold(100_000)
     try:
         sys.exit(jev.main(standalone_mode=False))
     except JevError as error:
@@ -131,5 +128,3 @@ def main() -> None:
         _fail("interrupted", 130)
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 5)
-    finally:
-        gc.freeze()

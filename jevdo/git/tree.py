@@ -10,12 +10,15 @@ from jevdo.git.index import IndexCopy
 from jevdo.git.repo import GitError, Repo, split_z
 from jevdo.git.snapshot import Snapshot, inside, widen
 
+_LINK, _SUBMODULE = b"120000", b"160000"
+
 
 class Tree(Snapshot):
     def __init__(self, repo: Repo, tree: str, commit: str | None, label: str, staged: bool = False) -> None:
         self.repo, self.label, self.staged = repo, label, staged
         self._tree, self._commit = tree, commit
         self._reader: subprocess.Popen[bytes] | None = None
+        self._listings: dict[str, dict[str, tuple[bytes, bytes]]] = {}
         self._lock = threading.Lock()
 
     @classmethod
@@ -43,36 +46,53 @@ class Tree(Snapshot):
         return self._tree
 
     def read(self, path: str, limit: int = -1) -> bytes | None:
-        return self._object(path, b"blob", limit)
+        name = self._name_of(path)
+        return self._object(name, b"blob", limit) if name else None
 
     def children(self, directory: str) -> builtins.list[str]:
-        data = self._object(directory, b"tree") or b""
-        names, start = [], 0
-        while start < len(data):
-            end = data.index(b"\0", start)
-            names.append(os.fsdecode(data[start:end].split(b" ", 1)[1]))
-            start = end + 1 + len(self._tree) // 2
-        return sorted(names)
+        return sorted(self._listing(directory))
+
+    def _listing(self, directory: str) -> dict[str, tuple[bytes, bytes]]:
+        """Each name's mode and id."""
+        if directory not in self._listings:
+            name = self._name_of(directory)
+            data = (self._object(name, b"tree") if name else None) or b""
+            entries, start = {}, 0
+            while start < len(data):
+                end = data.index(b"\0", start)
+                mode, _, entry = data[start:end].partition(b" ")
+                start = end + 1 + len(self._tree) // 2
+                entries[os.fsdecode(entry)] = mode, data[end + 1 : start]
+            self._listings[directory] = entries
+        return self._listings[directory]
+
+    def _name_of(self, path: str) -> str | None:
+        """What git knows it by: its id, since for a path git would search the directory again each time."""
+        normal = inside(path)
+        if not normal:
+            return None if normal is None else self._tree
+        parent, name = os.path.split(normal)
+        mode, object_id = self._listing(parent).get(name, (_SUBMODULE, b""))
+        if mode == _LINK:
+            return None if "\n" in normal else f"{self._tree}:{normal}"
+        return None if mode == _SUBMODULE else object_id.hex()
 
     def list(self, *pathspecs: str) -> builtins.list[str]:
         diff = ("diff-tree", "-r", "-z", "--name-only", "--no-renames", "--ignore-submodules=none")
         return sorted(split_z(self.repo.run(*diff, self.repo.empty_tree, self._tree, "--", *widen(pathspecs))))
 
-    def _object(self, path: str, kind: bytes, limit: int = -1) -> bytes | None:
-        normal = inside(path)
-        if normal is None or "\n" in normal:
-            return None
+    def _object(self, name: str, kind: bytes, limit: int = -1) -> bytes | None:
         with self._lock:
             if self._reader is None:
                 self._reader = self.repo.open("cat-file", "--batch", "--follow-symlinks")
                 weakref.finalize(self, self._reader.communicate)
             requests, answers = self._reader.stdin, self._reader.stdout
             assert requests and answers
-            requests.write(os.fsencode(f"{self._tree}:{normal}\n"))
+            requests.write(os.fsencode(f"{name}\n"))
             requests.flush()
             header = answers.readline().split()
-            if not header:
-                raise GitError(f"git cannot read {normal} in {self.label}", "fetch the commit, or run `git fsck`")
+            if not header or (header[-1] == b"missing" and ":" not in name):
+                raise GitError(f"git cannot read {name} in {self.label}", "fetch the commit, or run `git fsck`")
             if not header[-1].isdigit():
                 return None
             size = int(header[-1])

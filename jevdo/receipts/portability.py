@@ -1,5 +1,6 @@
 """Whether a pass in the working tree also speaks for a commit with the same content."""
 
+import json
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -16,7 +17,7 @@ _SOURCE_SUFFIXES = tuple(
     kt scala cs swift rb php ex exs lua pl sh bash mk proto sql""".split()  # noqa: SIM905
 )
 # Settings that tools read by themselves, so that an ignored one changes a verdict as a source file would.
-_SETTINGS = re.compile(
+_SETTINGS = (
     r"\.?(pytest\.ini|tox\.ini|setup\.cfg|pyproject\.toml|ruff\.toml|mypy\.ini|flake8|eslintrc.*|prettierrc.*"
     r"|go\.work|[jt]sconfig\.json|package\.json|(GNUm|[Mm])akefile.*|[Jj]ustfile)"
 )
@@ -61,7 +62,7 @@ def _source_in(path: str, root: str, kept: set[str]) -> str | None:
         if budget < 0:
             return relative
         if not os.path.isdir(path):
-            if name.endswith(_SOURCE_SUFFIXES) or _SETTINGS.fullmatch(name):
+            if name.endswith(_SOURCE_SUFFIXES) or re.fullmatch(_SETTINGS, name):
                 return relative
         elif not (name[0] == "." or name in _BY_PRODUCTS or _stands_alone(path)):
             waiting += [f"{path}/{child}" for child in names_in(path)]
@@ -118,11 +119,15 @@ def _project_names(directory: str) -> Iterator[str]:
 def _origin(dist_info: str) -> tuple[str, bool]:
     """The local directory that a package was installed from, and whether as editable."""
     record = _text(f"{dist_info}/direct_url.json")
-    if not (url := re.search(r'"url":\s*"file://[^/"]*([^"]*)', record)):
+    if '"file://' not in record or not record.rstrip().endswith("}"):
         return "", False
-    # urllib would cost a quick check more time than everything else here.
-    path = re.sub(rb"%([0-9A-Fa-f]{2})", lambda match: bytes([int(match[1], 16)]), url[1].encode())
-    return os.fsdecode(path), bool(re.search(r'"editable":\s*true', record))
+    fields = json.loads(record)
+    path = "/" + fields["url"].removeprefix("file://").partition("/")[2]
+    if "%" in path:
+        from urllib.parse import unquote
+
+        path = unquote(path)
+    return path, bool(fields.get("dir_info", {}).get("editable"))
 
 
 def _checkout_of(path: str, tree: WorkTree) -> str | None:
