@@ -10,7 +10,7 @@ MOST_ROWS = 256  # GitHub's limit
 _MOST_COMBINATIONS = 20_000  # before `exclude`
 
 _PLATFORM_KEY = re.compile(r"(os|arch|platform|runner|python|py|pyver|node|go|rust|toolchain|java|ruby)([-_]?version)?")
-_PLATFORM = re.compile(r"(?i)linux|ubuntu|windows|win32|macos|darwin|bsd\b|x86_64|aarch64|arm64|amd64|wasm32")
+_PLATFORM = re.compile(r"(?i)linux|ubuntu|windows|win32|macos|osx|darwin|bsd\b|x64|x86_64|aarch64|arm64|amd64|wasm32")
 
 Row = dict[str, Value]
 

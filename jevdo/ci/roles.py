@@ -59,7 +59,7 @@ def _with_neighbours(steps: list[CiStep], lint_job: bool, reader: Reader) -> Ite
     for index, step in enumerate(steps):
         if step.condition and (step.linters or not _hears_a_check(step, steps[:index])):
             step = replace(step, condition="")
-            if step.role != "skipped" and not step.linters and step.gist.startswith("exit "):
+            if step.role != "skipped" and step.gist.startswith("exit ") and is_verdict(step, reader.read(step)):
                 step = replace(step, role="skipped", reason="it only fails, on a condition that only GitHub can decide")
         if not step.role:
             reading = reader.read(step)

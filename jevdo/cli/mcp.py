@@ -14,7 +14,8 @@ def command() -> None:
     The tools are list, run, log and add. A draft, or anything irreversible, runs only if you confirm it in the client.
 
     \b
-    Example:
+    Examples:
+      jev mcp
       jev -C ~/src/shop mcp
     """
     try:

@@ -101,6 +101,11 @@ def test_a_job_may_remove_its_own_files(repo, path):
     assert planned(repo, "setup") == [f"rm -rf {path}"]
 
 
+def test_an_install_that_gives_up_with_an_exit_is_kept(repo):
+    workflow(repo, "- {if: vars.COLD, run: 'for i in 1 2; do npm ci && exit 0; done; exit 1'}\n- run: eslint .")
+    assert "npm ci" in planned(repo, "setup")[0]
+
+
 def test_a_step_that_only_fails_is_left_out_when_its_condition_is_githubs(repo):
     workflow(repo, "- run: ruff check .\n- {name: Refuse lint waivers, if: vars.STRICT, run: exit 1}")
     assert planned(repo, "check") == ["ruff check ."]
