@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from jevdo.dispatch.check import check
+from jevdo.dispatch.check import Entry, check
 from jevdo.dispatch.result import Result
 from jevdo.dispatch.run import run_plan
 from jevdo.dispatch.workspace import Workspace
@@ -112,31 +112,45 @@ class _Judge:
         return self.commit(update.ref, commit)
 
 
+class _Unreviewed(Exception):
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        self.entries = entries
+
+
 def _judged(workspace: Workspace, library: Library, hook: str, pending: Judgement) -> Judgement:
-    """The whole library has to be in order: a file that is invalid or stale may be a check that was switched off."""
     try:
-        checkup = check(library, warn=False)
-        if checkup.problems:
-            raise Invalid(checkup.problems)
-        if not checkup.blocking:
-            return pending._replace(result=_run_checks(workspace, library, hook, pending.title))
+        picks = [Pick(name, project, {}) for name, project in library.derived(hook, lambda: _hooked(library, hook))]
+        return pending._replace(result=_run_checks(workspace, library, picks, hook, pending.title))
+    except _Unreviewed as unreviewed:
+        return _refused(library, unreviewed.entries, pending)
     except JevError as error:
         outcome = UNVERIFIED if isinstance(error, Unverifiable) else "invalid"
         return pending._replace(result=Result(outcome, SELECTOR, str(error)))
 
+
+def _hooked(library: Library, hook: str) -> list[tuple[str, str | None]]:
+    """The whole library has to be in order: a file that is invalid or stale may be a check that was switched off."""
+    checkup = check(library, warn=False)
+    if checkup.problems:
+        raise Invalid(checkup.problems)
+    if checkup.blocking:
+        raise _Unreviewed(checkup.blocking)
+    bindings = (bound for action in library.actions() for bound in action.bindings())
+    return [(bound.name, bound.project) for bound in bindings if hook in bound.hooks]
+
+
+def _refused(library: Library, blocking: Sequence[Entry], pending: Judgement) -> Judgement:
     from jevdo.dispatch.permission import review_refusal
     from jevdo.library.changes import since_approval
     from jevdo.library.review import Standing
 
-    refusal = review_refusal({one.name: Standing(one.status, one.reason) for one in checkup.blocking})
-    stale = [library.get(one.name) for one in checkup.blocking if one.status == "stale"]
+    refusal = review_refusal({one.name: Standing(one.status, one.reason) for one in blocking})
+    stale = [library.get(one.name) for one in blocking if one.status == "stale"]
     changes = {action.name: since_approval(library, action) for action in stale}
     return pending._replace(result=Result("refused", SELECTOR, f"{refusal}, and commit .jev/"), changes=changes)
 
 
-def _run_checks(workspace: Workspace, library: Library, hook: str, title: str) -> Result:
-    bindings = (bound for action in library.actions() for bound in action.bindings())
-    picks = [Pick(bound.name, bound.project, {}) for bound in bindings if hook in bound.hooks]
+def _run_checks(workspace: Workspace, library: Library, picks: Sequence[Pick], hook: str, title: str) -> Result:
     if not picks:
         return Result(
             PASSED,

@@ -77,12 +77,11 @@ async def _answer(calls: Calls, work: Callable[[Workspace], Document]) -> CallTo
 
 
 def _add_library_tools(server: MCPServer, calls: Calls) -> None:
-    listing = tools.Listing()
 
     @server.tool("list", title="List the Actions", annotations=_READS)
     async def list_actions() -> Annotated[CallToolResult, results.Actions]:
         """Every Action, with its effect, its parameters and its status. Only active ones run without the person."""
-        return await _answer(calls, listing.get)
+        return await _answer(calls, tools.listing)
 
     @server.tool(title="Read receipts", annotations=_READS)
     async def log(

@@ -13,11 +13,8 @@ from jevdo.dispatch.result import Result
 from jevdo.dispatch.review import approve_reviewed, pending_reviews
 from jevdo.dispatch.workspace import Workspace
 from jevdo.errors import JevError
-from jevdo.library.action import ACTIONS_DIR
 from jevdo.library.editing import render
 from jevdo.library.library import Library
-from jevdo.library.recording import Reads, still_holds
-from jevdo.library.review import REVIEWS_DIR
 from jevdo.receipts.receipt import PASSED, Receipt
 from jevdo.report.documents import Document, entries_document, entry_document, receipt_document, result_document
 from jevdo.report.library import changes_text
@@ -38,20 +35,9 @@ class Call(NamedTuple):
     dry_run: bool
 
 
-class Listing:
-    """The library's document, made again only when something that it was made from has changed."""
-
-    def __init__(self) -> None:
-        self._known: tuple[list[str], Reads, Document] = [], [], {}
-
-    def get(self, workspace: Workspace) -> Document:
-        library = workspace.library()
-        stamps = [library.snapshot.stamp(directory) for directory in (ACTIONS_DIR, REVIEWS_DIR)]
-        known_stamps, reads, document = self._known
-        if stamps != known_stamps or not still_holds(reads, library.snapshot):
-            document = entries_document(entries(library))
-            self._known = stamps, list({repr(read): read for read in library.reads}.values()), document
-        return document
+def listing(workspace: Workspace) -> Document:
+    library = workspace.library()
+    return library.derived("listing", lambda: entries_document(entries(library)))
 
 
 def question_for(workspace: Workspace, call: Call) -> str:

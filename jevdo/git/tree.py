@@ -6,6 +6,7 @@ import subprocess
 import threading
 import weakref
 
+from jevdo.files import sha256
 from jevdo.git.index import IndexCopy
 from jevdo.git.repo import GitError, Repo, split_z
 from jevdo.git.snapshot import Snapshot, inside, widen
@@ -51,6 +52,12 @@ class Tree(Snapshot):
 
     def children(self, directory: str) -> builtins.list[str]:
         return sorted(self._listing(directory))
+
+    def stamp(self, directory: str) -> str:
+        entries = self._listing(directory)
+        if any(mode == _LINK for mode, _ in entries.values()):
+            return self._tree
+        return sha256(b"".join(os.fsencode(f"{name}/") + object_id for name, (_, object_id) in entries.items()))
 
     def _listing(self, directory: str) -> dict[str, tuple[bytes, bytes]]:
         """Each name's mode and id."""

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from jevdo.errors import Problem
 
 ACTIONS_DIR = ".jev/actions"
+REVIEWS_DIR = ".jev/reviews"
 FORMAT = 1
 MAX_ACTION_BYTES = 64 * 1024
 DEFAULT_SHELL = "bash -eo pipefail"

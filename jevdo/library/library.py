@@ -4,11 +4,12 @@ import functools
 import os
 import re
 from collections.abc import Callable
+from typing import TypeVar, cast
 
 from jevdo.errors import Invalid, JevError, Problem, did_you_mean
 from jevdo.files import code_stamp, digest_of, sha256
 from jevdo.git.snapshot import Snapshot
-from jevdo.library.action import ACTIONS_DIR, MAX_ACTION_BYTES, Action, build_action
+from jevdo.library.action import ACTIONS_DIR, MAX_ACTION_BYTES, REVIEWS_DIR, Action, build_action
 from jevdo.library.implementation import Implementation, Pieces
 from jevdo.library.recording import Reads, Recording, still_holds
 from jevdo.store.database import CACHE_SECONDS, Store
@@ -16,6 +17,7 @@ from jevdo.store.database import CACHE_SECONDS, Store
 NAME_RULE = "use up to 64 lower-case letters, digits and `-`"
 _NAME = re.compile(r"[a-z0-9][a-z0-9-]{0,63}")
 
+T = TypeVar("T")
 CiCommands = Callable[[Snapshot], list[tuple[str, str, str]]]
 """The (label, script, directory) of every step that `ci: lint` would run."""
 
@@ -32,7 +34,7 @@ class Library:
         self._loaded: dict[str, Action] = {}
         self._problems: dict[str, list[Problem]] = {}
         self._implementations: dict[str, Implementation] = {}
-        self.reads: Reads = []
+        self._reads: Reads = []
         """What the implementations that were asked for depend on."""
 
     def at(self, snapshot: Snapshot) -> "Library":
@@ -120,9 +122,21 @@ class Library:
                 reads, found = recording.reads, self._find(action, recording).summary(action)
                 # A few are kept, because hooks alternate between the working tree, the index and commits.
                 self.store.put("implementation", key, [[reads, found], *known[:3]], CACHE_SECONDS)
-            self.reads += reads
+            self._reads += reads
             self._implementations[action.name] = Implementation(*found)
         return self._implementations[action.name]
+
+    def derived(self, kind: str, compute: Callable[[], T]) -> T:
+        """JSON-like data about the whole library, kept until an Action, a record or an implementation changes."""
+        key = f"{kind} {type(self.snapshot).__name__} {self.snapshot.repo.root}"
+        stamps = [self._stamp, *map(self.snapshot.stamp, (ACTIONS_DIR, REVIEWS_DIR))]
+        known = self.store.get("derived", key)
+        if known and known["stamps"] == stamps and still_holds(known["reads"], self.snapshot):
+            return cast(T, known["value"])
+        value = compute()
+        reads = list({repr(read): read for read in self._reads}.values())
+        self.store.put("derived", key, {"stamps": stamps, "reads": reads, "value": value}, CACHE_SECONDS)
+        return value
 
     def pieces(self, action: Action) -> Pieces:
         """The implementation with its text, for a reviewer."""

@@ -7,11 +7,10 @@ from typing import NamedTuple
 from jevdo.errors import Invalid, Problem
 from jevdo.git.snapshot import Snapshot
 from jevdo.git.worktree import write_file
-from jevdo.library.action import Action
+from jevdo.library.action import REVIEWS_DIR, Action
 from jevdo.library.implementation import DEFINITION, Implementation
 from jevdo.library.library import Library
 
-REVIEWS_DIR = ".jev/reviews"
 FORMAT = 1
 
 
