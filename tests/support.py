@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pexpect
+import psutil
 import pytest
 
 from jevdo.caller import Caller, Events, Interrupt
@@ -134,6 +135,13 @@ def need_git(major, minor):
     version = subprocess.run(["git", "version"], capture_output=True, text=True).stdout.split()[2]
     if tuple(map(int, version.split(".")[:2])) < (major, minor):
         pytest.skip(f"needs git {major}.{minor}")
+
+
+def is_alive(pid):
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
 
 
 def wait_for(condition, seconds=30):

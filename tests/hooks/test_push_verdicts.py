@@ -4,10 +4,9 @@ import os
 import signal
 import subprocess
 
-import psutil
 import pytest
 from pushing import assert_allowed, assert_refused, commit_state, guarded, install_hooks, push, runs, users_state
-from support import Checkout, wait_for
+from support import Checkout, is_alive, wait_for
 
 from jevdo.doors.git_hooks import idle_warning
 
@@ -25,13 +24,6 @@ def start_push(repo, *refs):
     pushing = subprocess.Popen(command, cwd=repo.path, env=repo.env, start_new_session=True)
     started = repo.path.with_name(f"runs.{repo.git('show', 'HEAD:state')}")
     return pushing, int(wait_for(lambda: started.exists() and started.read_text()))
-
-
-def is_alive(pid):
-    try:
-        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
 
 
 @pytest.mark.parametrize("fix", ["unstaged", "staged", "untracked"])

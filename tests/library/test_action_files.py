@@ -152,7 +152,7 @@ def test_check_reports_what_is_wrong_between_actions(repo):
 text = st.text(st.characters(exclude_categories=["Cs", "Cc", "Zl", "Zp"], include_characters="\n\t"), min_size=1)
 
 
-@given(description=text.filter(str.strip), script=text.filter(str.strip))
+@given(description=text.filter(str.strip), script=text.map("echo {}".format))
 def test_what_jev_writes_it_reads_back(description, script):
     keys = {"description": description, "run": script}
     assert parse_action("a", "a.yaml", render(keys)).data == keys

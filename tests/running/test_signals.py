@@ -4,7 +4,7 @@ import signal
 
 import psutil
 import pytest
-from support import JEV, wait_for
+from support import JEV, is_alive, wait_for
 
 FAMILY = """
 sleep 300 & echo $! >> ../pids
@@ -24,10 +24,6 @@ print("interrupts:", len(seen))
 """
 
 
-def alive(pid):
-    return psutil.pid_exists(pid) and psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
-
-
 def pids(repo, count=4):
     file = repo.path.parent / "pids"
     wait_for(lambda: file.exists() and len(file.read_text().split()) >= count)
@@ -42,7 +38,7 @@ def test_a_timeout_ends_every_descendant(repo):
     repo.action("a", run=FAMILY, timeout=2)
     ran = repo.jev("do", "a")
     assert ran.code == 5 and "timed out after 2 s" in ran.err
-    assert not any(map(alive, pids(repo)))
+    assert not any(map(is_alive, pids(repo)))
 
 
 def test_a_timeout_also_ends_what_earlier_scripts_left_behind_but_not_a_service(repo):
@@ -51,15 +47,15 @@ def test_a_timeout_also_ends_what_earlier_scripts_left_behind_but_not_a_service(
     repo.action("prepare", run=background)
     repo.action("a", needs=["web", "prepare"], run=[background, "sleep 300"], timeout=2)
     assert repo.jev("do", "a").code == 5
-    survived = alive(int(repo.read("../service")))
+    survived = is_alive(int(repo.read("../service")))
     repo.jev("stop")
-    assert survived and not any(map(alive, pids(repo, 2)))
+    assert survived and not any(map(is_alive, pids(repo, 2)))
 
 
 def test_a_step_that_ignores_the_request_to_stop_is_killed(repo):
     repo.action("a", run="trap '' TERM; echo $$ > ../pids; while true; do sleep 1; done", timeout="0.5s")
     assert repo.jev("do", "a").code == 5
-    assert not any(map(alive, pids(repo, 1)))
+    assert not any(map(is_alive, pids(repo, 1)))
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
@@ -70,7 +66,7 @@ def test_a_signal_to_jev_alone_leaves_no_orphan_and_no_pass(repo, number):
         family = pids(repo, 8)
         process.send_signal(number)
         assert process.wait(60) == 130
-    assert not any(map(alive, family))
+    assert not any(map(is_alive, family))
     assert outcomes(repo) == ["unverified"] * 2
 
 

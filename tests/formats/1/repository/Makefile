@@ -1,0 +1,7 @@
+LEVEL = 1
+
+lint:
+	@sh scripts/lint.sh
+
+docs:
+	echo docs

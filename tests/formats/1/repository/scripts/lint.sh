@@ -1,0 +1,2 @@
+. scripts/common.sh
+echo linted
