@@ -106,7 +106,11 @@ def jev(ctx: click.Context) -> None:
     if ctx.invoked_subcommand is None:
         from jevdo.cli.list import command
 
-        ctx.invoke(command)
+        try:
+            ctx.invoke(command)
+        except JevError:
+            click.echo(f"{ctx.get_help()}\n", err=True)
+            raise
 
 
 def _fail(message: str, code: int) -> NoReturn:

@@ -85,6 +85,7 @@ def test_outside_a_repository(repo, tmp_path):
     outside = Checkout(tmp_path / "home", repo.env | {"GIT_CEILING_DIRECTORIES": str(tmp_path)})
     ran = outside.jev("do", "test", "--json")
     assert (ran.code, ran.json["outcome"]) == (2, "invalid") and "not in a git repository" in ran.err
+    assert "Usage: jev" in outside.jev().err
     repo.action("where", run="pwd")
     assert outside.jev("-C", "..", "-C", "repo", "do", "where").out == f"{repo.path}\n"
     assert outside.jev("-C", "nowhere", "list").code == 2
