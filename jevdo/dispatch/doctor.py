@@ -24,8 +24,7 @@ class Finding(NamedTuple):
 
 def examine(workspace: Workspace) -> Iterator[Finding]:
     yield Finding("jev", True, f"{__version__} on Python {sys.version.split()[0]}")
-    version = workspace.repo.text("version").split()[2]
-    recent = tuple(map(int, version.split(".")[:2])) >= _OLDEST_GIT
+    version, recent = workspace.repo.git_version(), workspace.repo.git_is_at_least(*_OLDEST_GIT)
     yield Finding("git", recent, version if recent else f"{version}; install 2.39 or later")
     bash = which("bash", workspace.env, workspace.repo.root)
     yield Finding("bash", bool(bash), bash or "not on PATH; Actions run in it")

@@ -55,7 +55,7 @@ def require_consent(workspace: Workspace, endpoint: Endpoint, request: str, plan
     state = {
         "request": request,
         "plan": [_described(step, masker) for step in plan.steps],
-        "branch": workspace.repo.text("branch", "--show-current") or "(none)",
+        "branch": workspace.repo.current_branch() or "(none)",
         "asked_by": "an agent" if workspace.caller.by_agent or workspace.caller.door == "mcp" else "a person",
     }
     rules, started = _rules(workspace), time.time()

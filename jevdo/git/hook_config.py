@@ -1,7 +1,6 @@
 """The git settings that decide which hooks run."""
 
 import os
-import re
 
 from jevdo.git.repo import Repo, split_z
 
@@ -19,10 +18,9 @@ def hooks_dir(repo: Repo) -> str:
 
 
 def runs_from_config(repo: Repo, name: str, event: str) -> bool:
-    version = tuple(map(int, re.findall(r"\d+", repo.text("version"))[:2]))
     switches = (repo.text("config", "--type=bool", f"hook.{key}.enabled", check=False) for key in (name, event))
     declared = repo.text("config", f"hook.{name}.event", check=False) == event
-    return version >= _CONFIG_HOOKS_SINCE and declared and "false" not in switches
+    return repo.git_is_at_least(*_CONFIG_HOOKS_SINCE) and declared and "false" not in switches
 
 
 def write_settings(repo: Repo, file: str, settings: dict[str, str]) -> None:

@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import os
+import re
 import subprocess
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING
@@ -38,8 +39,7 @@ def _finish(process: "subprocess.Popen[bytes]", input: bytes | None = None, chec
     return out
 
 
-def run_git(*args: str, cwd: str, env: Mapping[str, str], input: bytes | None = None, check: bool = True) -> bytes:
-    """git outside any known repository: `init`, `version`."""
+def _run(*args: str, cwd: str, env: Mapping[str, str], input: bytes | None = None, check: bool = True) -> bytes:
     return _finish(_spawn(args, cwd, env, subprocess.DEVNULL if input is None else subprocess.PIPE), input, check)
 
 
@@ -57,7 +57,7 @@ class Repo:
     def __init__(self, cwd: str, env: Mapping[str, str]) -> None:
         places = ("--show-toplevel", "--git-dir", "--git-common-dir", "--git-path", "index", "--git-path", "objects")
         query = ("--path-format=absolute", *places, "--show-object-format", "--revs-only", "HEAD", "HEAD^{tree}")
-        lines = os.fsdecode(run_git("--no-replace-objects", "rev-parse", *query, cwd=cwd, env=env)).split("\n")[:-1]
+        lines = os.fsdecode(_run("--no-replace-objects", "rev-parse", *query, cwd=cwd, env=env)).split("\n")[:-1]
         self.root, self.git_dir, self.common_dir, self.index_file, self.objects_dir, self.object_format = lines[:6]
         self._trees = {lines[6]: lines[7]} if len(lines) == 8 else {}
         self.entry_digests: dict[str, dict[tuple[str, ...], str]] = {}
@@ -90,7 +90,7 @@ class Repo:
         self, *args: str, input: bytes | None = None, env: Mapping[str, str] | None = None, check: bool = True
     ) -> bytes:
         """Run git from the root. `env` adds variables. Without `check`, a failure gives whatever was printed."""
-        return run_git(*args, cwd=self.root, env={**self.env, **(env or {})}, input=input, check=check)
+        return _run(*args, cwd=self.root, env={**self.env, **(env or {})}, input=input, check=check)
 
     def text(self, *args: str, env: Mapping[str, str] | None = None, check: bool = True) -> str:
         return os.fsdecode(self.run(*args, env=env, check=check)).removesuffix("\n")
@@ -103,6 +103,16 @@ class Repo:
         self, *args: str, env: Mapping[str, str] | None = None, stdin: int = subprocess.PIPE
     ) -> "subprocess.Popen[bytes]":
         return _spawn(args, self.root, {**self.env, **(env or {})}, stdin)
+
+    def git_version(self) -> str:
+        return self.text("version").split()[2]
+
+    def git_is_at_least(self, major: int, minor: int) -> bool:
+        return tuple(map(int, re.findall(r"\d+", self.git_version())[:2])) >= (major, minor)
+
+    def current_branch(self) -> str:
+        """Empty when HEAD is detached."""
+        return self.text("branch", "--show-current")
 
     def commit(self, revision: str) -> str | None:
         """The commit that a revision or a tag leads to, if there is one."""

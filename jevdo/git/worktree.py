@@ -98,6 +98,11 @@ class WorkTree(Snapshot):
 
         return written
 
+    def altered_in(self, later: "WorkTree") -> builtins.list[str]:
+        """The files of this tree that a later one has changed or lacks."""
+        diff = ("diff-tree", "-r", "-z", "--name-only", "--no-renames", "--diff-filter=MDT", self.tree, later.tree)
+        return split_z(self.repo.run(*diff, env={"GIT_OBJECT_DIRECTORY": private_objects(self.repo)}))
+
     def is_ignored(self, path: str) -> bool:
         while path and path not in self._ignored:
             path = os.path.dirname(path)

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from jevdo.git.index import private_objects
-from jevdo.git.repo import GitError, split_z
+from jevdo.git.repo import GitError
 from jevdo.git.tree import Tree
 from jevdo.git.worktree import WorkTree
 from jevdo.receipts.receipt import FAILED, UNVERIFIED, Receipt
@@ -40,16 +39,14 @@ class Sighting:
 
     def _tracked_changes(self, later: "Sighting") -> list[str]:
         """The files that git tracked then and that differ now."""
-        then, now, repo = self.tree.status, later.tree.status, self.tree.repo
+        then, now = self.tree.status, later.tree.status
         submodules = [path for path in now.edited_submodules if path not in then.edited_submodules]
         if self.fault or later.fault:
             paths = {*then.changed, *now.changed}
             return sorted(path for path in paths if self._held.get(path) != later._held.get(path)) + submodules
         if self.id == later.id:
             return submodules
-        diff = ("diff-tree", "-r", "-z", "--name-only", "--no-renames", "--diff-filter=MDT", self.id, later.id)
-        paths = set(split_z(repo.run(*diff, env={"GIT_OBJECT_DIRECTORY": private_objects(repo)})))
-        return sorted(paths - set(then.untracked)) + submodules
+        return sorted(set(self.tree.altered_in(later.tree)) - set(then.untracked)) + submodules
 
     def _patch(self, later: "Sighting", paths: Sequence[str]) -> str:
         from jevdo.git.patch import make_patch
