@@ -6,6 +6,7 @@ import time
 
 import psutil
 import pytest
+from support import need_program
 
 BUMP = {"bump": {"choices": ["patch", "minor"], "default": "patch"}}
 
@@ -57,6 +58,7 @@ def test_outcomes(repo, keys, code, reason):
 
 
 def test_a_tool_missing_behind_make_is_unverified(repo):
+    need_program("make")
     repo.write("Makefile", b"a:\n\tno-such-tool\n")
     repo.action("a", run="make a")
     assert repo.jev("do", "a").code == 5
