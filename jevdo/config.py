@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from jevdo.errors import Invalid, JevError
-from jevdo.files import code_stamp, sha256, write_atomically
+from jevdo.files import code_stamp, read_file, sha256, write_atomically
 
 JEV_URL, JEV_MODEL = "https://api.typesafe.ai", "jev-latest"
 PROTOCOLS = ("systemone", "chat", "ollama")
@@ -84,10 +84,8 @@ def _fields(
 def _read(env: Mapping[str, str]) -> dict[str, Any]:
     """The validated form is kept, because parsing and validating cost more than all the rest of a quick command."""
     path = config_file(env)
-    if not os.path.isfile(path):
+    if (source := read_file(path)) is None:
         return {}
-    with open(path, "rb") as file:
-        source = file.read()
     kept, stamp = os.path.join(cache_dir(env), "config.json"), f"{code_stamp()} {sha256(source)}"
     with contextlib.suppress(OSError, ValueError, KeyError), open(kept, "rb") as file:
         return dict(json.load(file)[stamp])

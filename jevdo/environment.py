@@ -42,6 +42,13 @@ def is_venv(directory: str) -> bool:
     return os.path.isfile(os.path.join(directory, "pyvenv.cfg"))
 
 
+def which(tool: str, env: Mapping[str, str], cwd: str) -> str | None:
+    """The program that a shell would run from `cwd`. `shutil.which` knows only this process's directory."""
+    directories = [""] if "/" in tool else env.get("PATH", os.defpath).split(os.pathsep)
+    paths = (os.path.join(cwd, directory, tool) for directory in directories)
+    return next((path for path in paths if os.access(path, os.X_OK) and not os.path.isdir(path)), None)
+
+
 def step_env(env: Mapping[str, str], root: str) -> dict[str, str]:
     """`env` without what git and hook managers added, and with the project's virtualenv active.
 

@@ -1,8 +1,10 @@
-"""Bytes, text and digests, the same way everywhere."""
+"""Files, text and digests, the same way everywhere."""
 
+import contextlib
 import hashlib
 import json
 import os
+from collections.abc import Iterator
 
 PACKAGE = os.path.dirname(__file__)
 
@@ -10,6 +12,33 @@ PACKAGE = os.path.dirname(__file__)
 def decode(data: bytes) -> str:
     """Text without a BOM, with `\\n` line ends."""
     return data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+
+
+def read_file(path: str, limit: int = -1) -> bytes | None:
+    """The content, or its first `limit` bytes. None unless it is a regular file: reading a pipe could block."""
+    if not os.path.isfile(path):
+        return None
+    with open(path, "rb") as file:
+        return file.read(limit)
+
+
+def read_text(path: str) -> str:
+    """Empty unless it is a regular file."""
+    return decode(read_file(path) or b"")
+
+
+def names_in(directory: str) -> list[str]:
+    with contextlib.suppress(OSError):
+        return sorted(os.listdir(directory))
+    return []
+
+
+def up_to(root: str, directory: str) -> Iterator[str]:
+    """A directory and its parents, as far as the root."""
+    while len(directory) > len(root):
+        yield directory
+        directory = os.path.dirname(directory)
+    yield root
 
 
 def sha256(data: bytes) -> str:

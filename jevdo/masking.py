@@ -1,10 +1,14 @@
 """Masking of secrets in what is stored or published, and of personal data too in what goes to a model."""
 
+import contextlib
 import functools
+import os
 import re
 import threading
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
+
+from jevdo.files import decode, read_file
 
 MASK = "***"
 MIN_SECRET_LENGTH = 6
@@ -46,6 +50,9 @@ _ASSIGNED_SECRET = r"""(?i)
     ) [^\s"']{6,}
 """
 
+_DOTENV_LINE = r"""(?m)^[ \t]*(?:export +)?(\w+) *= *(?:(["'])(.*?)\2|(\S*))"""
+_DOTENV_BYTES = 1024 * 1024
+
 
 @functools.cache
 def _compiled(pattern: str) -> re.Pattern[str]:
@@ -62,6 +69,14 @@ def is_secret_name(name: str) -> bool:
 def registrations(output: str) -> list[str]:
     """What a step has declared secret with GitHub's `::add-mask::`, as it was written."""
     return list(filter(str.strip, re.findall(_ADD_MASK, output))) if "::add-mask::" in output else []
+
+
+def dotenv_values(directories: Iterable[str]) -> Iterator[dict[str, str]]:
+    """What a step may load by itself and print."""
+    for path in {os.path.join(directory, name) for directory in directories for name in (".env", ".env.local")}:
+        with contextlib.suppress(OSError):
+            pairs = re.findall(_DOTENV_LINE, decode(read_file(path, _DOTENV_BYTES) or b""))
+            yield {name: quoted or bare for name, _, quoted, bare in pairs}
 
 
 class Masker:

@@ -10,8 +10,8 @@ import tty
 from collections.abc import Iterator
 
 from jevdo.caller import Interrupt
+from jevdo.doors.console import STDIN
 
-STDIN = 0
 _LOCAL_MODES, _CONTROL_CHARACTERS = 3, 6
 
 

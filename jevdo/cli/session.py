@@ -12,14 +12,13 @@ import click
 from jevdo.caller import CHECK_MARK, Caller, Interrupt
 from jevdo.dispatch.result import Result
 from jevdo.dispatch.workspace import Workspace
-from jevdo.doors.console import STDERR, STDOUT, Console, style_for
+from jevdo.doors.console import STDERR, STDIN, STDOUT, Console, style_for
 from jevdo.doors.signals import watch_signals
 from jevdo.errors import JevError, Unverifiable
 from jevdo.report.runs import closing, plan_text
 from jevdo.report.style import Style, visible
 
 INTERRUPTED = 130
-STDIN = 0
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document on stdout.")
 

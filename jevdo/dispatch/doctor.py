@@ -11,7 +11,8 @@ from jevdo.dispatch.check import check
 from jevdo.dispatch.endpoints import probe_endpoints
 from jevdo.dispatch.stop import running_services
 from jevdo.dispatch.workspace import Workspace
-from jevdo.receipts.toolchain import which
+from jevdo.environment import which
+from jevdo.library.review import record_file
 
 _OLDEST_GIT = (2, 39)
 
@@ -54,5 +55,5 @@ def _library(workspace: Workspace) -> Iterator[Finding]:
     active = [one.action for one in checkup.entries if one.action and one.status == "active"]
     summary = f"{len(active)} of {len(checkup.entries)} Actions are active"
     yield Finding("library", not checkup.exit_code, summary + ("; see `jev check`" if checkup.exit_code else ""))
-    if workspace.repo.ignores(".jev/reviews/any.json"):
+    if workspace.repo.ignores(record_file("any")):
         yield Finding("library", False, "git ignores .jev/, so hooks and other clones cannot see it; edit .gitignore")

@@ -11,9 +11,8 @@ from jevdo.clients.questions import Answers, noul
 from jevdo.config import Endpoint, settings
 from jevdo.dispatch import consult
 from jevdo.dispatch.workspace import Workspace
-from jevdo.masking import MASK, Masker, WireMasker
+from jevdo.masking import MASK, Masker, WireMasker, dotenv_values
 from jevdo.receipts.receipt import FAILED, PASSED, UNVERIFIED, Receipt, Verdict, overall
-from jevdo.running.capture import dotenv_values
 
 TIMEOUT_SECONDS = 15
 YES, NO = 0.7, 0.3

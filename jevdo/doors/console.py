@@ -16,7 +16,7 @@ from jevdo.running.capture import plain
 if TYPE_CHECKING:
     from jevdo.doors.progress import Progress
 
-STDOUT, STDERR = 1, 2
+STDIN, STDOUT, STDERR = 0, 1, 2
 _REPEATED_LINES = 20
 _LONGEST_LINE = 64 * 1024
 _LOOKED_BACK = 200

@@ -14,14 +14,13 @@ from jevdo.doors.github_event import find_base
 from jevdo.doors.github_log import JobLog
 from jevdo.doors.signals import watch_signals
 from jevdo.errors import JevError, Unverifiable
-from jevdo.masking import Masker
+from jevdo.masking import Masker, dotenv_values
 from jevdo.receipts.conditions import JOB_MARK
 from jevdo.report.annotations import annotations
 from jevdo.report.documents import matrix_document, receipt_document
 from jevdo.report.library import checkup_text
 from jevdo.report.markdown import summary
 from jevdo.report.runs import closing
-from jevdo.running.capture import dotenv_values
 
 _INPUT = "JEV_INPUT_"
 _RECEIPT_FIELDS = ("action", "project", "params", "outcome", "reused", "commit", "digest", "exit_code", "seconds")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from jevdo.errors import Invalid, Problem
-from jevdo.files import write_atomically
+from jevdo.files import read_file, write_atomically
 from jevdo.git.repo import Repo
 
 ARGUMENTS = "hook prompt"
@@ -48,10 +48,7 @@ def read_settings(repo: Repo, host: Host) -> dict[str, Any]:
 
 
 def _read_object(path: str, shown_as: str) -> dict[str, Any]:
-    if not os.path.isfile(path):
-        return {}
-    with open(path, "rb") as file:
-        source = file.read()
+    source = read_file(path) or b""
     try:
         data = json.loads(source) if source.strip() else {}
     except ValueError as error:

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Mapping
 
 from jevdo.errors import JevError
-from jevdo.files import digest_of, signature, write_atomically
+from jevdo.files import digest_of, read_file, signature, write_atomically
 from jevdo.git.index import private_objects
 from jevdo.git.repo import Repo, split_z
 from jevdo.git.snapshot import Snapshot, inside, widen
@@ -37,10 +37,7 @@ class WorkTree(Snapshot):
 
     def read(self, path: str, limit: int = -1) -> bytes | None:
         real = self._real(path)
-        if real is None or not os.path.isfile(real):
-            return None
-        with open(real, "rb") as file:
-            return file.read(limit)
+        return None if real is None else read_file(real, limit)
 
     def children(self, directory: str) -> builtins.list[str]:
         real = self._real(directory)

@@ -1,5 +1,6 @@
 """Everything besides content that decides a check's result, as named digests."""
 
+import hashlib
 import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
@@ -72,8 +73,6 @@ def carried_files(root: str, patterns: Sequence[str]) -> list[str]:
 
 
 def file_digests(root: str, paths: Iterable[str]) -> dict[str, str]:
-    import hashlib
-
     digests = {}
     for path in paths:
         with open(os.path.join(root, path), "rb") as file:

@@ -6,10 +6,9 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from jevdo.environment import is_venv
-from jevdo.files import decode, digest_of, signature
+from jevdo.files import digest_of, names_in, read_text, signature, up_to
 from jevdo.git.worktree import WorkTree
 from jevdo.library.action import Action
-from jevdo.receipts.toolchain import names_in, up_to
 
 _SOURCE_SUFFIXES = tuple(
     f".{suffix}"
@@ -90,7 +89,7 @@ def _imports_from_elsewhere(
     for site in sites:
         for entry in names_in(site):
             if entry.endswith((".pth", ".egg-link")):
-                paths += _text(f"{site}/{entry}").splitlines()
+                paths += read_text(f"{site}/{entry}").splitlines()
             elif entry.endswith(".dist-info"):
                 origin, editable = _origin(f"{site}/{entry}")
                 checkout = _checkout_of(origin, tree) if origin else None
@@ -99,26 +98,19 @@ def _imports_from_elsewhere(
     yield from (path for path in paths if os.path.isabs(path) and _checkout_of(path, tree) not in (None, root))
 
 
-def _text(path: str) -> str:
-    if not os.path.isfile(path):
-        return ""
-    with open(path, "rb") as file:
-        return decode(file.read())
-
-
 def _normal(name: str) -> str:
     return name.lower().replace("-", "_").replace(".", "_")
 
 
 def _project_names(directory: str) -> Iterator[str]:
     for manifest in ("pyproject.toml", "setup.cfg", "setup.py"):
-        if text := _text(os.path.join(directory, manifest)):
+        if text := read_text(os.path.join(directory, manifest)):
             yield from map(_normal, re.findall(r"""(?m)(?:^\s*|setup\()name\s*=\s*["']?([\w.-]+)""", text)[:1])
 
 
 def _origin(dist_info: str) -> tuple[str, bool]:
     """The local directory that a package was installed from, and whether as editable."""
-    record = _text(f"{dist_info}/direct_url.json")
+    record = read_text(f"{dist_info}/direct_url.json")
     if '"file://' not in record or not record.rstrip().endswith("}"):
         return "", False
     fields = json.loads(record)
@@ -137,7 +129,9 @@ def _checkout_of(path: str, tree: WorkTree) -> str | None:
         if directory == tree.repo.root:
             return directory
         if os.path.exists(marker):
-            git_dir = os.path.realpath(os.path.join(directory, _text(marker).removeprefix("gitdir:").strip() or ".git"))
+            git_dir = os.path.realpath(
+                os.path.join(directory, read_text(marker).removeprefix("gitdir:").strip() or ".git")
+            )
             if tree.repo.common_dir in (git_dir, os.path.dirname(os.path.dirname(git_dir))):
                 return directory
     return None

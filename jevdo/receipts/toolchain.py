@@ -1,10 +1,10 @@
 """Digests of the tools that a check runs and of the packages installed beside them."""
 
-import contextlib
 import os
 from collections.abc import Iterable, Iterator, Mapping
 
-from jevdo.files import digest_of
+from jevdo.environment import which
+from jevdo.files import digest_of, names_in, up_to
 
 # A version manager's shim stays the same when the version behind it changes.
 _VERSION_FILES = (
@@ -19,32 +19,12 @@ _NODE_STATE = (".package-lock.json", ".modules.yaml", ".yarn-state.yml", ".yarn-
 _SYSTEM_PREFIXES = ("/", "/usr")
 
 
-def which(tool: str, env: Mapping[str, str], cwd: str) -> str | None:
-    directories = [""] if "/" in tool else env.get("PATH", os.defpath).split(os.pathsep)
-    paths = (os.path.join(cwd, directory, tool) for directory in directories)
-    return next((path for path in paths if os.access(path, os.X_OK) and not os.path.isdir(path)), None)
-
-
-def names_in(directory: str) -> list[str]:
-    with contextlib.suppress(OSError):
-        return sorted(os.listdir(directory))
-    return []
-
-
 def site_packages(prefix: str) -> Iterator[str]:
     lib = os.path.join(prefix, "lib")
     for name in names_in(lib):
         if name.startswith(("python", "pypy")):
             places = (os.path.join(lib, name, kind) for kind in ("site-packages", "dist-packages"))
             yield from filter(os.path.isdir, places)
-
-
-def up_to(root: str, directory: str) -> Iterator[str]:
-    """A directory and its parents, as far as the root."""
-    while len(directory) > len(root):
-        yield directory
-        directory = os.path.dirname(directory)
-    yield root
 
 
 class Toolchain:

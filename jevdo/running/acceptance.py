@@ -10,9 +10,8 @@ from typing import Any
 
 from jevdo.files import signature
 from jevdo.library.action import Acceptance
-from jevdo.masking import Masker
+from jevdo.masking import Masker, dotenv_values
 from jevdo.receipts.receipt import FAILED, PASSED, UNVERIFIED, Verdict
-from jevdo.running.capture import dotenv_values
 from jevdo.running.context import Judge
 from jevdo.running.invocation import Invocation
 

@@ -1,9 +1,7 @@
 """A step's output, kept within bounds however much there is."""
 
-import contextlib
-import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from jevdo.files import decode
 from jevdo.masking import registrations
@@ -11,22 +9,12 @@ from jevdo.masking import registrations
 HEAD_BYTES = 16 * 1024
 TAIL_BYTES = 48 * 1024
 _SCAN_BYTES = 1024 * 1024
-_ASSIGNMENT = r"""(?m)^[ \t]*(?:export +)?(\w+) *= *(?:(["'])(.*?)\2|(\S*))"""
 
 
 def plain(data: bytes) -> str:
     """Without colours and cursor movements."""
     text = decode(data)
     return re.sub(r"\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(\x07|\x1b\\)|\(B)", "", text) if "\x1b" in text else text
-
-
-def dotenv_values(directories: Iterable[str]) -> Iterator[dict[str, str]]:
-    """What a step may load by itself and print, for masking."""
-    for path in {os.path.join(directory, name) for directory in directories for name in (".env", ".env.local")}:
-        if os.path.isfile(path):
-            with contextlib.suppress(OSError), open(path, "rb") as file:
-                pairs = re.findall(_ASSIGNMENT, decode(file.read(_SCAN_BYTES)))
-                yield {name: quoted or bare for name, _, quoted, bare in pairs}
 
 
 class Capture:

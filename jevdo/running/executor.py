@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from jevdo.errors import JevError, Unverifiable
-from jevdo.masking import Masker
+from jevdo.masking import Masker, dotenv_values
 from jevdo.receipts.receipt import PASSED, UNVERIFIED, Receipt, overall
 from jevdo.running.attempt import Attempt
-from jevdo.running.capture import dotenv_values
 from jevdo.running.context import Context
 from jevdo.running.plan import Plan
 from jevdo.running.processes import GRACE_SECONDS

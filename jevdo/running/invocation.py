@@ -7,11 +7,11 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 
 from jevdo.caller import CHECK_MARK, Caller
+from jevdo.environment import which
 from jevdo.errors import JevError, Unverifiable
 from jevdo.library.action import DEFAULT_SHELL, Action
 from jevdo.library.params import as_variable
 from jevdo.receipts.receipt import FAILED, PASSED, UNVERIFIED, Verdict
-from jevdo.receipts.toolchain import which
 from jevdo.running.capture import Capture
 from jevdo.running.plan import Step
 from jevdo.running.processes import Exit, marked, run_process

@@ -6,8 +6,7 @@ import signal
 import subprocess
 import sys
 
-from jevdo.masking import Masker
-from jevdo.running.capture import dotenv_values
+from jevdo.masking import Masker, dotenv_values
 
 MAX_LOG_BYTES = 1024 * 1024
 """The log is then moved to LOG.1, replacing the one before."""

@@ -1,6 +1,7 @@
 """Running one process: its output, its deadline, and an end that leaves nothing behind."""
 
 import contextlib
+import fcntl
 import os
 import select
 import signal
@@ -82,7 +83,6 @@ def run_process(
 
 
 def _take_terminal() -> None:
-    import fcntl
     import termios
 
     fcntl.ioctl(0, termios.TIOCSCTTY, 0)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from jevdo.errors import Unverifiable
 from jevdo.files import digest_of
-from jevdo.scratch.copies import remove, signature
+from jevdo.scratch.copies import remove, tree_signature
 from jevdo.scratch.paths import PathMap
 from jevdo.scratch.slots import Slot
 
@@ -98,7 +98,7 @@ def borrow(kind: Dependencies, slot: Slot, needs: Needs, recipe: str, env: dict[
 
 
 def _content(kind: Dependencies) -> str:
-    return digest_of({place: signature(place) for place in kind.places if os.path.lexists(place)})
+    return digest_of({place: tree_signature(place) for place in kind.places if os.path.lexists(place)})
 
 
 def untracked_places(files: Sequence[str], manifests: Sequence[str], names: Sequence[str]) -> list[str]:

@@ -15,6 +15,7 @@ from jevdo.files import digest_of, sha256
 from jevdo.git.mirror import ignored_among, worktree_roots
 from jevdo.git.repo import Repo
 from jevdo.git.snapshot import Snapshot
+from jevdo.library.action import REVIEWS_DIR
 from jevdo.scratch import layout, manifests, slots
 from jevdo.scratch.borrowing import COPIES, Dependencies, Needs, borrow
 from jevdo.scratch.node import NodeModules
@@ -101,7 +102,7 @@ def _beyond(lost: Sequence[str], carried: Sequence[str]) -> bool:
 
 def _recipe(snapshot: Snapshot, kind: Dependencies) -> str:
     """A review record changes with its Action's commands and scripts."""
-    records = [f".jev/reviews/{name}" for name in snapshot.children(".jev/reviews")]
+    records = [f"{REVIEWS_DIR}/{name}" for name in snapshot.children(REVIEWS_DIR)]
     return digest_of({path: sha256(snapshot.read(path) or b"") for path in [*kind.manifests, *records]})
 
 

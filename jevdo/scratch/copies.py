@@ -27,7 +27,7 @@ def _walk(directory: str) -> Iterator[os.DirEntry[str]]:
                     pending.append(entry.path)
 
 
-def signature(directory: str, limit: float = float("inf")) -> str | None:
+def tree_signature(directory: str, limit: float = float("inf")) -> str | None:
     """A value that changes with any file below the directory; None once they add up to more than `limit` bytes."""
     size, lines = 0, []
     for entry in _walk(directory):

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from jevdo.errors import Unverifiable
-from jevdo.files import write_atomically
+from jevdo.files import read_file, write_atomically
 from jevdo.git.mirror import Mirror, submodule
 from jevdo.git.repo import Repo, join_z
 from jevdo.git.snapshot import Snapshot
@@ -39,7 +39,7 @@ def lay_out(snapshot: Snapshot, root: str, staged: bool) -> Layout:
     """Move the checkout at `root` to a Snapshot. Content that is in no commit stays `staged`, or else gets one."""
     mirror = Mirror(snapshot.repo, root)
     record, settings = os.path.join(mirror.git_dir, _SETTINGS), join_z(mirror.settings)
-    same_settings = _content(record) == settings
+    same_settings = read_file(record) == settings
     _empty(mirror.git_dir, but="index")
     mirror.initialise(snapshot.commit)
     write_atomically(record, settings)
@@ -67,13 +67,6 @@ def _lay_out_submodule(parent: Repo, root: str, path: str, commit: str) -> Layou
     if not repo.commit(commit):
         raise Unverifiable(f"submodule {path} does not have commit {commit[:10]}", f"run `git -C {path} fetch`")
     return lay_out(Tree.of_commit(repo, commit), os.path.join(root, path), staged=False)
-
-
-def _content(file: str) -> bytes | None:
-    if not os.path.isfile(file):
-        return None
-    with open(file, "rb") as stream:
-        return stream.read()
 
 
 def _empty(directory: str, but: str = "") -> None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from jevdo.scratch import manifests
 from jevdo.scratch.borrowing import Dependencies, Needs, untracked_places
-from jevdo.scratch.copies import copy_tree, signature
+from jevdo.scratch.copies import copy_tree, tree_signature
 from jevdo.scratch.paths import PathMap
 
 _MANAGERS = frozenset({"npm", "pnpm", "yarn", "bun"})
@@ -28,7 +28,7 @@ class NodeModules(Dependencies):
         self.differing = manifests.differing(self.manifests, root, user) if self.moves else []
 
     def stamp(self) -> object:
-        return None if self.differing else list(map(signature, self.moves))
+        return None if self.differing else list(map(tree_signature, self.moves))
 
     def copy(self, paths: PathMap) -> None:
         # A set-up starts from nothing rather than from packages that the content does not declare.

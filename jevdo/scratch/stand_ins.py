@@ -11,7 +11,7 @@ from jevdo.environment import is_venv
 from jevdo.errors import Unverifiable
 from jevdo.scratch import distributions, venvs
 from jevdo.scratch.borrowing import untracked_places
-from jevdo.scratch.copies import signature
+from jevdo.scratch.copies import tree_signature
 from jevdo.scratch.paths import PathMap, is_within
 from jevdo.scratch.slots import Slot
 
@@ -119,10 +119,10 @@ class StandIns:
         with open(os.path.join(source, "pyvenv.cfg"), "rb") as config:
             partial = re.search(rb"include-system-site-packages\s*=\s*true", config.read(), re.I)
         own = is_within(place, self._slot.root) or self._has_installed(venvs.site_dirs(source))
-        if own and not partial and (stamp := signature(source, LARGEST_COPY)):
+        if own and not partial and (stamp := tree_signature(source, LARGEST_COPY)):
             return StandIn(source, place, stamp)
         base = self._describe(os.path.join(source, "bin", "python"))
-        return StandIn(source, place, base.stamp() if base else signature(source), base)
+        return StandIn(source, place, base.stamp() if base else tree_signature(source), base)
 
     def _overlay(self, base: venvs.Interpreter) -> StandIn:
         source = os.path.realpath(base.prefix)

@@ -10,6 +10,7 @@ import subprocess
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from jevdo.environment import is_venv
 from jevdo.errors import Unverifiable
 from jevdo.files import signature, write_atomically
 from jevdo.scratch.copies import copy_tree
@@ -103,7 +104,7 @@ def overlay(base: Interpreter, place: str, paths: PathMap, env: Mapping[str, str
 
 
 def _stand_in(program: str, target: str, base: Interpreter, place: str, env: Mapping[str, str]) -> None:
-    in_venv = os.path.isfile(os.path.join(base.prefix, "pyvenv.cfg")) and program.startswith(f"{base.prefix}/")
+    in_venv = is_venv(base.prefix) and program.startswith(f"{base.prefix}/")
     parts = _python_script(program)
     if parts and (in_venv or (_belongs_to(base, parts[0]) and _is_what_runs(program, env))):
         write_atomically(target, os.fsencode(_shebang(place) + parts[1]), 0o777)

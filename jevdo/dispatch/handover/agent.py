@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from jevdo.caller import AGENT_MARK
 from jevdo.dispatch.workspace import Workspace
-from jevdo.masking import Masker
+from jevdo.masking import Masker, dotenv_values
 from jevdo.receipts.receipt import UNVERIFIED, Receipt
-from jevdo.running.capture import Capture, dotenv_values
+from jevdo.running.capture import Capture
 from jevdo.running.processes import Exit, run_process
 
 LABEL = "agent"

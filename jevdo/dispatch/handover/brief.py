@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from jevdo.dispatch.briefing import actions_text, receipts_text, sections
 from jevdo.dispatch.workspace import Workspace
+from jevdo.environment import which
 from jevdo.library.library import Library
 from jevdo.receipts.receipt import Receipt
-from jevdo.receipts.toolchain import which
 from jevdo.running.plan import Plan
 from jevdo.selection.catalogue import Catalogue
 from jevdo.selection.ranking import ranked
