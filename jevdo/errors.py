@@ -1,6 +1,6 @@
 """Errors that a user can act on. Each says what is wrong, where, and what to do next."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 
@@ -52,6 +52,10 @@ class Invalid(JevError):
     def __init__(self, problems: Iterable[Problem]) -> None:
         self.problems = list(dict.fromkeys(problems))
         super().__init__("\n".join(map(str, self.problems)))
+
+
+def first_few(names: Sequence[str], limit: int = 5) -> str:
+    return ", ".join(names[:limit]) + (", …" if names[limit:] else "")
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str | None:

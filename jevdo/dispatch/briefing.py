@@ -30,7 +30,7 @@ def _action_line(library: Library, name: str, masker: Masker) -> str:
     except Invalid:
         return f"- {name} (invalid; `jev check` says why)"
     description = masker.for_model(" ".join(action.description.split()))[:_DESCRIPTION_CHARACTERS]
-    kind = "service" if action.service and action.effect != "irreversible" else action.effect
+    kind = "service" if action.service and not action.is_irreversible else action.effect
     return f"- {name} ({kind}, {status}): {description}{masker.for_model(_options(action))}"
 
 

@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from jevdo.dispatch.result import EXIT_CODES
+from jevdo.dispatch.result import EXIT_CODES, INVALID, REFUSED
 from jevdo.errors import Invalid, Problem
 from jevdo.git.tree import Tree
 from jevdo.library import links
 from jevdo.library.action import Action
 from jevdo.library.library import Library
 from jevdo.library.review import standing
+from jevdo.receipts.receipt import PASSED
 
 if TYPE_CHECKING:
     from jevdo.library.changes import Change
@@ -46,7 +47,7 @@ class Checkup(NamedTuple):
 
     @property
     def outcome(self) -> str:
-        return "invalid" if self.problems else "refused" if self.blocking else "passed"
+        return INVALID if self.problems else REFUSED if self.blocking else PASSED
 
     @property
     def exit_code(self) -> int:
@@ -82,7 +83,7 @@ def check(library: Library, base: str | None = None, warn: bool = True) -> Check
 
 
 def _idle_inputs(library: Library) -> Iterator[Problem]:
-    bindings = [bound for action in library.actions() for bound in action.bindings() if bound.inputs]
+    bindings = [bound for bound in library.bindings() if bound.inputs]
     if not bindings:
         return
     # A plain path is looked up in one listing; only patterns cost a git call each.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from jevdo.config import settings
 from jevdo.dispatch import permission
-from jevdo.dispatch.result import Result
+from jevdo.dispatch.result import DECLINED, PLANNED, REFUSED, Result
 from jevdo.dispatch.run import run_plan
 from jevdo.dispatch.workspace import Workspace
 from jevdo.errors import JevError, Refused, did_you_mean
@@ -83,7 +83,7 @@ def select(workspace: Workspace, library: Library, request: Request, use_jev: bo
 
 def declined(selection: Selection) -> Result:
     suggestions, calls = selection.suggestions, selection.jev_calls
-    return Result("declined", selection.selector, selection.reason, suggestions=suggestions, jev_calls=calls)
+    return Result(DECLINED, selection.selector, selection.reason, suggestions=suggestions, jev_calls=calls)
 
 
 def carry_out(
@@ -102,9 +102,9 @@ def carry_out(
     if selection.selector == "name":
         _refuse_contradictions(selection.picks, request)
     plan = make_plan(library, with_given(library, selection.picks, request), request.args, caller.person)
-    result = Result("planned", selection.selector, selection.reason, plan, jev_calls=selection.jev_calls)
+    result = Result(PLANNED, selection.selector, selection.reason, plan, jev_calls=selection.jev_calls)
     if selection.selector != "name" and not request.dry_run:
-        caller.events.note(f"{selection.selector}: {', '.join(step.label for step in plan.steps if step.goal)}")
+        caller.events.note(f"{selection.selector}: {', '.join(step.label for step in plan.goals)}")
     try:
         if waiting := permission.unreviewed(library, plan):
             if request.dry_run or not (caller.person and caller.person.review(list(waiting))):
@@ -117,9 +117,9 @@ def carry_out(
         permission.require_no_veto(workspace, request.text, plan)
         permission.require_confirmation(plan, caller, request.yes and selection.selector == "name")
     except permission.Vetoed as veto:
-        return result._replace(outcome="refused", reason=str(veto), veto=veto.verdict)
+        return result._replace(outcome=REFUSED, reason=str(veto), veto=veto.verdict)
     except Refused as refusal:
-        return result._replace(outcome="refused", reason=str(refusal))
+        return result._replace(outcome=REFUSED, reason=str(refusal))
     choice = Choice(selection.selector, selection.reason, request.text, selection.evidence)
     site = workspace.site(library.snapshot, since_ns=began)
     return run_plan(workspace, library, plan, site, choice)._replace(jev_calls=selection.jev_calls)

@@ -64,7 +64,7 @@ def require_consent(workspace: Workspace, endpoint: Endpoint, request: str, plan
     except ModelError as error:
         reason = f"the gate gave no answer: {error}"
         record(workspace, "gate", Verdict(UNVERIFIED, reason, {"model": endpoint.model}), request, started)
-        if any(step.action.effect == "irreversible" for step in plan.steps):
+        if plan.irreversible:
             raise Refused(f"{reason}; nothing irreversible runs without it", "see `jev doctor`") from None
         workspace.caller.events.note(reason)
         return

@@ -50,8 +50,7 @@ class Job(NamedTuple):
         """What stopped it, where no step and no file of the library is to blame."""
         if self.error or not self.result or self.result.outcome == PASSED or self.failures:
             return str(self.error or "")
-        closest = f"\n  closest: {', '.join(self.result.suggestions)}" if self.result.suggestions else ""
-        return self.result.reason + closest
+        return self.result.explanation
 
 
 def failures(workspace: Workspace, result: Result) -> list[Failure]:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from jevdo.caller import Caller
 from jevdo.config import settings
 from jevdo.dispatch.workspace import Workspace
-from jevdo.errors import Refused
+from jevdo.errors import Refused, first_few
 from jevdo.git.snapshot import Snapshot
 from jevdo.git.worktree import WorkTree
 from jevdo.library.library import Library
@@ -47,8 +47,9 @@ def require_clean(plan: Plan, snapshot: Snapshot) -> None:
 
 def _refuse_dirt(step: Step, paths: tuple[str, ...]) -> None:
     if paths:
-        shown = ", ".join(paths[:5]) + (", …" if paths[5:] else "")
-        raise Refused(f"`{step.action.name}` does not run with uncommitted changes: {shown}", "commit them first")
+        raise Refused(
+            f"`{step.action.name}` does not run with uncommitted changes: {first_few(paths)}", "commit them first"
+        )
 
 
 def require_no_veto(workspace: Workspace, request: str, plan: Plan) -> None:
@@ -60,14 +61,14 @@ def require_no_veto(workspace: Workspace, request: str, plan: Plan) -> None:
 
 def require_confirmation(plan: Plan, caller: Caller, confirmed: bool) -> None:
     """`confirmed`: the caller named the Actions and passed `--yes`."""
-    irreversible = [step for step in plan.steps if step.action.effect == "irreversible"]
+    irreversible = plan.irreversible
     if not irreversible or (confirmed and not caller.by_agent):
         return
     labels = ", ".join(" ".join([step.label, *step.args]) for step in irreversible)
     if caller.by_agent:
         raise Refused(f"{labels} is irreversible, and an agent cannot confirm it", "ask the person to run it")
     if caller.person is None:
-        command = command_for(step for step in plan.steps if step.goal)
+        command = command_for(plan.goals)
         raise Refused(f"{labels} is irreversible and needs confirmation", f"run `{command} --yes`")
     what = "\n".join(f"{step.label}: {step.action.description}" for step in irreversible)
     if not caller.person.confirm(f"{what}\nThis is irreversible. Run it?"):
@@ -91,8 +92,8 @@ def admit(library: Library, on_trial: Collection[str], step: Step, content: Snap
     if not isinstance(content, WorkTree):
         return
     name, current = step.action.name, library.at(content)
-    planned = library.implementation(library.get(name)).fingerprint
-    if not current.is_valid(name) or current.implementation(current.get(name)).fingerprint != planned:
+    planned = library.implementation_of(name).fingerprint
+    if not current.is_valid(name) or current.implementation_of(name).fingerprint != planned:
         raise Refused(f"`{name}` changed after the plan was made", f"run `jev review {name}`")
     if found := unreviewed(current, Plan((step,)), on_trial):
         raise review_refusal(found)

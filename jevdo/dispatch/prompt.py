@@ -92,7 +92,7 @@ def _within(workspace: Workspace, limits: Limits, library: Library, plan: Plan) 
     for step in plan.steps:
         action = step.action
         changes = action.effect == "change" and bool(action.run) and not action.service
-        if action.effect == "irreversible":
+        if action.is_irreversible:
             raise Refused(f"`{action.name}` is irreversible: only the person can confirm it, in their own terminal")
         if changes and not limits.changes:
             raise Refused(f"`{action.name}` makes changes, and the prompt hook runs only checks and services")
@@ -119,7 +119,7 @@ def _usual_seconds(workspace: Workspace, step: Step) -> float | None:
 
 def _context(workspace: Workspace, library: Library, prompt: str, result: Result | None) -> str:
     ran = result.receipts if result else ()
-    planned = [step.action.name for step in result.plan.steps if step.goal] if result else []
+    planned = [step.action.name for step in result.plan.goals] if result else []
     relevant = related(read(prompt[:MAX_LENGTH]), Catalogue.of_library(library, workspace.store))
     names = list(dict.fromkeys([*planned, *relevant]))[:RELEVANT_ACTIONS]
     recent = workspace.ledger.recent(RECENT_RECEIPTS + len(ran))

@@ -13,6 +13,7 @@ from jevdo.ci.contexts import WORKSPACE
 from jevdo.ci.model import CiStep, Job, JobResult, LintPlan
 from jevdo.ci.planning import plan_lint
 from jevdo.ci.workflows import DIRECTORY
+from jevdo.dispatch.result import PLANNED
 from jevdo.errors import Unverifiable
 from jevdo.files import digest_of
 from jevdo.git.repo import Repo
@@ -63,7 +64,7 @@ class Reproduction(NamedTuple):
 
 
 def preview(plan: LintPlan) -> Reproduction:
-    return Reproduction("planned", "\n".join(plan.gaps), plan)
+    return Reproduction(PLANNED, "\n".join(plan.gaps), plan)
 
 
 def reproduce(

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from jevdo.receipts.receipt import Receipt
+from jevdo.receipts.receipt import FAILED, PASSED, UNVERIFIED, Receipt
 from jevdo.running.plan import Plan
 
-EXIT_CODES = {"passed": 0, "planned": 0, "failed": 1, "invalid": 2, "declined": 3, "refused": 4, "unverified": 5}
+PLANNED, INVALID, DECLINED, REFUSED = "planned", "invalid", "declined", "refused"
+"""The outcomes that a request can have and a receipt cannot."""
+EXIT_CODES = {PASSED: 0, PLANNED: 0, FAILED: 1, INVALID: 2, DECLINED: 3, REFUSED: 4, UNVERIFIED: 5}
 
 
 class Result(NamedTuple):
@@ -22,6 +24,11 @@ class Result(NamedTuple):
     """An agent's final answer."""
     veto: str = ""
     """`modify` or `stop`, when the gate refused."""
+
+    @property
+    def explanation(self) -> str:
+        """The reason, with the suggestions."""
+        return self.reason + (f"\n  closest: {', '.join(self.suggestions)}" if self.suggestions else "")
 
     @property
     def exit_code(self) -> int:

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from jevdo.dispatch import permission
-from jevdo.dispatch.result import Result
+from jevdo.dispatch.result import REFUSED, Result
 from jevdo.dispatch.run import run_plan
 from jevdo.dispatch.workspace import Workspace
 from jevdo.errors import Invalid, JevError, Problem, Refused
 from jevdo.git.tree import Tree
-from jevdo.library.action import Action
+from jevdo.library.action import OUTPUT_KINDS, Action
 from jevdo.library.changes import Change, since_approval
 from jevdo.library.library import Library
 from jevdo.library.links import need_problems, run_by_hooks, with_needs
@@ -67,7 +67,7 @@ def try_draft(
         permission.require_clean(plan, library.snapshot)
         permission.require_no_veto(workspace, f"try {name}", plan)
     except Refused as refusal:
-        return Result("refused", "name", str(refusal), plan)
+        return Result(REFUSED, "name", str(refusal), plan)
     choice = Choice("name", "tried by its acceptance checks alone" if accept_only else "tried", name)
     result = run_plan(workspace, library, plan, workspace.site(), choice, [name], accept_only)
     if result.outcome == PASSED:
@@ -77,10 +77,10 @@ def try_draft(
 
 
 def _acceptance_plan(plan: Plan) -> Plan:
-    steps = tuple(step._replace(needs=()) for step in plan.steps if step.goal)
+    steps = tuple(step._replace(needs=()) for step in plan.goals)
     for step in steps:
         kinds = {check.kind for check in step.action.accept}
-        if not kinds or kinds & {"output", "judge"}:
+        if not kinds or kinds.intersection(OUTPUT_KINDS):
             hint = "give it `accept` checks of the kinds run, file, http or port"
             raise JevError(f"`{step.action.name}` has nothing that could be checked without running it", hint)
     return Plan(steps)
@@ -100,7 +100,7 @@ def _require_triable(library: Library, action: Action) -> None:
         why = "is not new: the last commit has a review record for it"
     elif action.name in run_by_hooks(library):
         why = "would be run by a hook"
-    elif irreversible := [other.name for other in everything if other.effect == "irreversible"]:
+    elif irreversible := [other.name for other in everything if other.is_irreversible]:
         why = "is irreversible" if action.name in irreversible else f"needs the irreversible `{irreversible[0]}`"
     elif "publishes" in sound_implementation(library, action).traits:
         why = "has a command that publishes"

@@ -8,7 +8,7 @@ from jevdo.dispatch.result import Result
 from jevdo.dispatch.workspace import Workspace
 from jevdo.git.snapshot import Snapshot
 from jevdo.library.library import Library
-from jevdo.receipts.receipt import PASSED, Choice, Verdict
+from jevdo.receipts.receipt import Choice, Verdict, faults_of
 from jevdo.running.context import Context
 from jevdo.running.executor import execute
 from jevdo.running.plan import Plan, Step
@@ -31,14 +31,14 @@ def run_plan(
         site,
         workspace.ledger,
         choice,
-        implementation=lambda action: library.implementation(library.get(action.name)),
+        implementation=lambda action: library.implementation_of(action.name),
         admit=functools.partial(admit, library, on_trial),
         judge=functools.partial(_judge, workspace),
         reproduce=functools.partial(_reproduce, workspace),
         accept_only=accept_only,
     )
     execution = execute(plan, context)
-    faults = [f"{r.label} {r.outcome}: {r.reason}" for r in execution.receipts if r.outcome != PASSED]
+    faults = faults_of(execution.receipts)
     faults += [str(execution.refusal)] if execution.refusal else []
     reason = "\n".join(faults) or (choice.reason if execution.complete else "interrupted")
     return Result(execution.outcome, choice.selector, reason, plan, receipts=execution.receipts)

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from jevdo.dispatch.check import Entry, check
-from jevdo.dispatch.result import Result
+from jevdo.dispatch.result import INVALID, REFUSED, Result
 from jevdo.dispatch.run import run_plan
 from jevdo.dispatch.workspace import Workspace
 from jevdo.errors import Invalid, JevError, Unverifiable
@@ -31,7 +31,7 @@ PRE_COMMIT, PRE_PUSH = "pre-commit", "pre-push"
 SKIP = "JEV_SKIP"
 SELECTOR = "hook"
 _ACTIVATION = r"""([^\s"']+)/bin/activate\b"""
-_WORST_FIRST = (FAILED, "invalid", "refused", UNVERIFIED, PASSED)
+_WORST_FIRST = (FAILED, INVALID, REFUSED, UNVERIFIED, PASSED)
 
 
 class Judgement(NamedTuple):
@@ -108,7 +108,7 @@ class _Judge:
         before = None if self._library(commit).names() else previous_commit(self._repo, remote, update)
         if before and self._library(before).names():
             reason = "the ref had Actions and this commit has none\n  if that is meant, push with --no-verify"
-            return Judgement(update.ref, commit, Result("refused", SELECTOR, reason))
+            return Judgement(update.ref, commit, Result(REFUSED, SELECTOR, reason))
         return self.commit(update.ref, commit)
 
 
@@ -124,7 +124,7 @@ def _judged(workspace: Workspace, library: Library, hook: str, pending: Judgemen
     except _Unreviewed as unreviewed:
         return _refused(library, unreviewed.entries, pending)
     except JevError as error:
-        outcome = UNVERIFIED if isinstance(error, Unverifiable) else "invalid"
+        outcome = UNVERIFIED if isinstance(error, Unverifiable) else INVALID
         return pending._replace(result=Result(outcome, SELECTOR, str(error)))
 
 
@@ -135,8 +135,7 @@ def _hooked(library: Library, hook: str) -> list[tuple[str, str | None]]:
         raise Invalid(checkup.problems)
     if checkup.blocking:
         raise _Unreviewed(checkup.blocking)
-    bindings = (bound for action in library.actions() for bound in action.bindings())
-    return [(bound.name, bound.project) for bound in bindings if hook in bound.hooks]
+    return [(bound.name, bound.project) for bound in library.bindings() if hook in bound.hooks]
 
 
 def _refused(library: Library, blocking: Sequence[Entry], pending: Judgement) -> Judgement:
@@ -147,7 +146,7 @@ def _refused(library: Library, blocking: Sequence[Entry], pending: Judgement) ->
     refusal = review_refusal({one.name: Standing(one.status, one.reason) for one in blocking})
     stale = [library.get(one.name) for one in blocking if one.status == "stale"]
     changes = {action.name: since_approval(library, action) for action in stale}
-    return pending._replace(result=Result("refused", SELECTOR, f"{refusal}, and commit .jev/"), changes=changes)
+    return pending._replace(result=Result(REFUSED, SELECTOR, f"{refusal}, and commit .jev/"), changes=changes)
 
 
 def _run_checks(workspace: Workspace, library: Library, picks: Sequence[Pick], hook: str, title: str) -> Result:
@@ -199,7 +198,7 @@ def _enter(stack: contextlib.ExitStack, workspace: Workspace, library: Library, 
     snapshot = library.snapshot
     # `ci: lint` installs what the workflows say, in checkouts of its own.
     actions = [step.action for step in plan.steps if not step.action.ci]
-    implementations = [library.implementation(library.get(action.name)) for action in actions]
+    implementations = [library.implementation_of(action.name) for action in actions]
     activated = [venv for action in actions for script in action.run for venv in re.findall(_ACTIVATION, script)]
     needs = Needs(
         carry=carried_files(workspace.repo.root, [pattern for action in actions for pattern in action.carry]),

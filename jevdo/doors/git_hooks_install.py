@@ -61,7 +61,7 @@ def uninstall(repo: Repo) -> list[str]:
 
 
 def wanted_hooks(library: Library) -> set[str]:
-    return {hook for action in library.actions() for bound in action.bindings() for hook in bound.hooks}
+    return {hook for bound in library.bindings() for hook in bound.hooks}
 
 
 def hook_findings(repo: Repo, wanted: Collection[str] = HOOKS) -> list[Finding]:

@@ -54,7 +54,7 @@ def serve() -> int:
 def _work(workspace: Workspace, log: JobLog, request: Request, checking: bool) -> Iterator[Job]:
     """The job after each stage, so that an error in a later one loses nothing."""
     job, library = Job(request.text), workspace.library()
-    bindings = [bound for action in library.actions() for bound in action.bindings()]
+    bindings = library.bindings()
     folders = {workspace.repo.root, *(workspace.repo.path(bound.cwd) for bound in bindings)}
     log.masker.hide(*(bound.env for bound in bindings), *dotenv_values(folders))
     yield job

@@ -9,7 +9,7 @@ from jevdo.dispatch.check import entries, entry
 from jevdo.dispatch.do import Request, carry_out
 from jevdo.dispatch.edit import add
 from jevdo.dispatch.inspect import receipts
-from jevdo.dispatch.result import Result
+from jevdo.dispatch.result import REFUSED, Result
 from jevdo.dispatch.review import approve_reviewed, pending_reviews
 from jevdo.dispatch.workspace import Workspace
 from jevdo.errors import JevError
@@ -53,11 +53,10 @@ def _question(library: Library, plan: Plan) -> str:
         shown: dict[str, str] = {}
         for action, standing, changes in pending_reviews(library, waiting)[0]:
             lines += [f"Approve {action.name} ({standing.status})?", changes_text(Style(), action.name, changes, shown)]
-    for step in plan.steps:
-        if step.action.effect == "irreversible":
-            version = library.implementation(library.get(step.action.name)).fingerprint[:8]
-            lines.append(one_line(f"{step.label} is irreversible: {step.action.description} (version {version})"))
-    asked = one_line(", ".join(step.label for step in plan.steps if step.goal))
+    for step in plan.irreversible:
+        version = library.implementation_of(step.action.name).fingerprint[:8]
+        lines.append(one_line(f"{step.label} is irreversible: {step.action.description} (version {version})"))
+    asked = one_line(", ".join(step.label for step in plan.goals))
     return "\n".join([f"The agent asks to run {asked}.", *lines]) if lines else ""
 
 
@@ -67,7 +66,7 @@ def run_action(workspace: Workspace, call: Call, confirmed: str) -> Document:
     plan = make_plan(library, [call.pick])
     question = "" if call.dry_run else _question(library, plan)
     if question not in ("", confirmed):
-        return _outcome(workspace, Result("refused", "name", _refusal(library, plan, call.pick.action), plan))
+        return _outcome(workspace, Result(REFUSED, "name", _refusal(library, plan, call.pick.action), plan))
     if question:
         for name in permission.unreviewed(library, plan):
             approve_reviewed(workspace, library, name)
@@ -79,7 +78,7 @@ def run_action(workspace: Workspace, call: Call, confirmed: str) -> Document:
 def _refusal(library: Library, plan: Plan, name: str) -> str:
     waiting = permission.unreviewed(library, plan)
     why = permission.review_refusal(waiting).message if waiting else f"`{name}` does something irreversible"
-    command = permission.command_for(step for step in plan.steps if step.goal)
+    command = permission.command_for(plan.goals)
     return f"{why}\n  the person has not confirmed it; they can run `{command}` in their own terminal"
 
 

@@ -11,6 +11,8 @@ REVIEWS_DIR = ".jev/reviews"
 FORMAT = 1
 MAX_ACTION_BYTES = 64 * 1024
 DEFAULT_SHELL = "bash -eo pipefail"
+OUTPUT_KINDS = ("output", "judge")
+"""The acceptance checks that need a run's output."""
 _SECONDS = {"s": 1, "m": 60, "h": 3600}
 
 
@@ -74,6 +76,15 @@ class Action(NamedTuple):
     @property
     def is_check(self) -> bool:
         return self.effect == "check" and not self.service
+
+    @property
+    def is_irreversible(self) -> bool:
+        return self.effect == "irreversible"
+
+    @property
+    def only_gathers(self) -> bool:
+        """It has needs, and nothing of its own to run or accept."""
+        return not (self.run or self.ci or self.accept)
 
     def bind(self, project: str | None) -> "Action":
         """This Action with one project's overrides applied."""

@@ -87,6 +87,10 @@ class Library:
         """The valid ones, drafts included."""
         return [self._loaded[name] for name in self.names() if not self.problems(name)]
 
+    def bindings(self) -> list[Action]:
+        """Every form in which a valid one can run."""
+        return [bound for action in self.actions() for bound in action.bindings()]
+
     @functools.cached_property
     def digest(self) -> str:
         """Of every Action file, without parsing any."""
@@ -125,6 +129,9 @@ class Library:
             self._reads += reads
             self._implementations[action.name] = Implementation(*found)
         return self._implementations[action.name]
+
+    def implementation_of(self, name: str) -> Implementation:
+        return self.implementation(self.get(name))
 
     def derived(self, kind: str, compute: Callable[[], T]) -> T:
         """JSON-like data about the whole library, kept until an Action, a record or an implementation changes."""

@@ -90,6 +90,6 @@ def alias_problems(actions: Sequence[Action]) -> Iterator[Problem]:
 
 def hook_problems(library: Library) -> Iterator[Problem]:
     for action in run_by_hooks(library).values():
-        if action.effect == "irreversible":
+        if action.is_irreversible:
             message = f"a hook would run `{action.name}`, which is irreversible"
             yield action.problem("effect", message, "take it out of the hooked check's `needs`")

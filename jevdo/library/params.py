@@ -3,7 +3,7 @@
 import os
 import re
 
-from jevdo.errors import JevError, did_you_mean
+from jevdo.errors import JevError, did_you_mean, first_few
 from jevdo.git.snapshot import Snapshot
 from jevdo.library.action import Action, Param
 
@@ -31,7 +31,7 @@ def describe(param: Param, snapshot: Snapshot) -> str:
     values = candidates(param, snapshot)
     if not values:
         return f"a match for {param.files or param.refs}, and there is none"
-    return f"one of {', '.join(values[:_SHOWN])}" + (", …" if len(values) > _SHOWN else "")
+    return f"one of {first_few(values, _SHOWN)}"
 
 
 def checked(action: Action, name: str, value: str, snapshot: Snapshot) -> str:

@@ -70,3 +70,8 @@ def label_of(action: str, project: str | None, params: Mapping[str, str]) -> str
 def overall(outcomes: Sequence[str]) -> str:
     """A no outranks a doubt, and a doubt outranks a pass."""
     return next((outcome for outcome in (FAILED, UNVERIFIED) if outcome in outcomes), PASSED)
+
+
+def faults_of(receipts: Sequence[Receipt]) -> list[str]:
+    """A line for each that is not a pass."""
+    return [f"{one.label} {one.outcome}: {one.reason}" for one in receipts if one.outcome != PASSED]

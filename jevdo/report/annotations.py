@@ -7,6 +7,7 @@ from typing import NamedTuple
 from jevdo.dispatch.check import Checkup
 from jevdo.dispatch.job import Failure, Job
 from jevdo.errors import Invalid, Problem
+from jevdo.receipts.receipt import PASSED
 
 _LOG_LINES = 10
 
@@ -54,6 +55,6 @@ def _failure(failure: Failure) -> Iterator[Annotation]:
     title = f"{action.name} {receipt.outcome}"
     ending = [] if findings else log.rstrip().split("\n")[-_LOG_LINES:]
     message = "\n".join([f"{receipt.label}: {receipt.reason}", *ending]).rstrip()
-    not_accepted = any(check["outcome"] != "passed" for check in receipt.accept)
+    not_accepted = any(check["outcome"] != PASSED for check in receipt.accept)
     yield _problem("error", title, action.problem("accept" if not_accepted else "run", message))
     yield from (Annotation("error", title, text, file, line) for file, line, text in findings)

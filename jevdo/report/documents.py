@@ -29,13 +29,12 @@ def receipt_document(receipt: Receipt) -> Document:
 
 def result_document(result: Result) -> Document:
     """`plan` is what was asked for; `steps` has their needs too, in running order."""
-    steps = result.plan.steps
     return {
         "outcome": result.outcome,
         "selector": result.selector,
         "reason": result.reason,
-        "plan": [step.shown._asdict() for step in steps if step.goal],
-        "steps": [step.shown._asdict() for step in steps],
+        "plan": [step.shown._asdict() for step in result.plan.goals],
+        "steps": [step.shown._asdict() for step in result.plan.steps],
         "suggestions": list(result.suggestions),
         "receipts": [receipt_document(receipt) for receipt in result.receipts],
         "calls": {"jev": result.jev_calls, "agent": result.agent_calls},

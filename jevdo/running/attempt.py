@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from jevdo.errors import Unverifiable
 from jevdo.files import digest_of
+from jevdo.library.action import OUTPUT_KINDS
 from jevdo.masking import Masker
 from jevdo.receipts.receipt import PASSED, UNVERIFIED, Receipt, Verdict
 from jevdo.receipts.reuse import Claim, Work, find_last_run, find_pass, make_claim, note_last_run
@@ -39,7 +40,7 @@ class Attempt:
             return find_pass(self._context.ledger, self._work, claim)
         found, reason = find_last_run(self._context.ledger, self._place_key(), claim)
         if found and (acceptor := self._acceptor(self._invoke(alone=False))):
-            held = acceptor.holds(ignoring=("output", "judge"))
+            held = acceptor.holds(ignoring=OUTPUT_KINDS)
             return (found, reason) if held.outcome == PASSED else (None, held.reason)
         return found, reason
 

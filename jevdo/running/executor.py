@@ -5,7 +5,7 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from jevdo.errors import JevError, Unverifiable
+from jevdo.errors import JevError, Refused, Unverifiable
 from jevdo.masking import Masker, dotenv_values
 from jevdo.receipts.receipt import PASSED, UNVERIFIED, Receipt, overall
 from jevdo.running.attempt import Attempt
@@ -27,7 +27,7 @@ class Execution(NamedTuple):
     def outcome(self) -> str:
         outcome = overall([receipt.outcome for receipt in self.receipts])
         if outcome == PASSED and self.refusal and not isinstance(self.refusal, Unverifiable):
-            return "refused"
+            return Refused.outcome
         return UNVERIFIED if outcome == PASSED and not self.complete else outcome
 
 
@@ -98,7 +98,7 @@ class _Executor:
     def _needs_no_set_up(self, position: int) -> bool:
         """A proven check; or in the scratch checkout, one that only gathers checks that are all proven."""
         steps, action = self._plan.steps, self._plan.steps[position].action
-        if action.run or action.ci or action.accept or not (action.is_check and self._context.site.scratch):
+        if not (action.only_gathers and action.is_check and self._context.site.scratch):
             return position in self._proven
         checks = [need for need in steps[position].needs if steps[need].action.is_check]
         return bool(checks) and all(map(self._needs_no_set_up, checks))
@@ -152,7 +152,7 @@ class _Executor:
             receipt = attempt.reuse(earlier)
             self._events.finished(label, PASSED, f"reused from receipt {earlier.id}", None)
         else:
-            if (action := attempt.step.action).run or action.ci or action.accept:
+            if not attempt.step.action.only_gathers:
                 self._events.started(label, alone)
             receipt = attempt.run(alone, self._doubt(position))
             if receipt.patch:

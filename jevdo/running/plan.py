@@ -52,6 +52,14 @@ class Plan(NamedTuple):
 
     steps: tuple[Step, ...]
 
+    @property
+    def goals(self) -> list[Step]:
+        return [step for step in self.steps if step.goal]
+
+    @property
+    def irreversible(self) -> list[Step]:
+        return [step for step in self.steps if step.action.is_irreversible]
+
     def beneath(self, position: int) -> list[int]:
         """The positions of everything that a step needs, however indirectly."""
         found = set(self.steps[position].needs)

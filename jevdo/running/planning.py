@@ -36,7 +36,7 @@ def make_plan(
 def _with_clean_rule(plan: Plan, position: int) -> Step:
     """An irreversible Action's checks have to be about what ships."""
     step = plan.steps[position]
-    if step.action.clean is None and step.action.effect == "irreversible":
+    if step.action.clean is None and step.action.is_irreversible:
         gated = any(plan.steps[need].action.is_check for need in plan.beneath(position))
         return step._replace(action=step.action._replace(clean=gated))
     return step

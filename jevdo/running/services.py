@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from jevdo.files import digest_of
+from jevdo.library.action import OUTPUT_KINDS
 from jevdo.receipts.receipt import FAILED, PASSED, UNVERIFIED, Verdict
 from jevdo.running.acceptance import NETWORK_KINDS, Acceptor
 from jevdo.running.invocation import Invocation, scripts_for
@@ -69,7 +70,7 @@ def ensure(
         if fields := store.get("service", key):
             service = Service(*fields)
             current = service.running and service.started_as["version"] == started_as["version"]
-            if current and acceptor.holds(ignoring=("output", "judge")).outcome == PASSED:
+            if current and acceptor.holds(ignoring=OUTPUT_KINDS).outcome == PASSED:
                 return Verdict(PASSED, f"already running; log: {log}"), service
             stop(store, service)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from jevdo.errors import first_few
 from jevdo.git.repo import GitError
 from jevdo.git.tree import Tree
 from jevdo.git.worktree import WorkTree
@@ -29,7 +30,7 @@ class Sighting:
         """The receipt of a step that must not change tracked files: failed, with the patch, if any changed."""
         if not (changed := self._tracked_changes(later)):
             return receipt
-        reason = f"tracked files changed while it ran: {', '.join(changed[:5])}{', …' if changed[5:] else ''}"
+        reason = f"tracked files changed while it ran: {first_few(changed)}"
         reason += "" if alone else " (a check that ran beside it may be the cause)"
         return receipt._replace(
             outcome=UNVERIFIED if receipt.outcome == UNVERIFIED else FAILED,

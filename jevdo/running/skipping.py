@@ -15,7 +15,7 @@ def without(plan: Plan, names: Collection[str]) -> Plan:
         if at in wanted:
             action, needs = steps[at].action, set(steps[at].needs) - skipped
             wanted |= needs
-            if not (action.run or action.ci or action.accept) and not skipped.isdisjoint(plan.beneath(at)):
+            if action.only_gathers and not skipped.isdisjoint(plan.beneath(at)):
                 wanted.remove(at)
                 goals |= {need for need in needs if steps[need].action.is_check}
 

@@ -120,13 +120,9 @@ def _mood(joint: str, words: list[Word]) -> Mood:
         return "remark"
     if not meant:
         return "command"
-    past = _is_past(meant[0]) and "the" not in roles[: roles.index("")]
+    past = meant[0].is_past and "the" not in roles[: roles.index("")]
     states = "is" in roles and not (meant[0].is_mild and roles.index("is") > roles.index("") + 1 and roles[0] != "the")
     return "remark" if past or states or _is_report(joint, words) else "command"
-
-
-def _is_past(word: Word) -> bool:
-    return word.text.endswith("ed") and word.text != word.root
 
 
 def _is_report(joint: str, words: list[Word]) -> bool:
@@ -134,7 +130,7 @@ def _is_report(joint: str, words: list[Word]) -> bool:
     first, last = content(words)[0], content(words)[-1]
     if words[-1].text.endswith("了") and not any(word.text in ("把", "将") or word.role == "polite" for word in words):
         return True
-    is_state = _is_past(last) or not {"pass", "problem"}.isdisjoint((*last.senses, *last.loose))
+    is_state = last.is_past or not {"pass", "problem"}.isdisjoint((*last.senses, *last.loose))
     if is_state and first is not last:
         return not (first.is_mild or first.is_vague or "operations" in first.kinds or words[1].role)
     return joint == "stop" and first is words[0] and first.text.endswith("ing") and first.text != first.root

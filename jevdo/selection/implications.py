@@ -34,14 +34,14 @@ def implied_meanings(action: Action, words: list[Word], verbs: list[Word], scrip
         found | {sense for part in (*verbs, *read(action.name)) for sense in part.senses}
     ):
         found.discard("apply")
-    if action.effect != "irreversible":
+    if not action.is_irreversible:
         found |= _harmless_assumptions(action, senses, starts)
     return [meaning(name) for name in sorted(found)]
 
 
 def implied_names(action: Action, name: list[Word], verbs: list[Word], implied: list[Word]) -> list[list[Word]]:
     """What else people call it: "start" for `dev`, "lint" for `clippy`, "valgrind" for `memcheck`."""
-    if action.effect == "irreversible":
+    if action.is_irreversible:
         return []
     names = []
     activities = [part for part in implied if "activities" in part.kinds]

@@ -76,7 +76,7 @@ def describe(action: Action) -> tuple[Profile, dict[str, float]]:
         *opening,
         *(part for part in named if not (action.is_check and "operations" in part.kinds and names[0][1:])),
     ]
-    if action.effect != "irreversible":
+    if not action.is_irreversible:
         incidental = {"build", "create"} if action.is_check else {"check"}
         does += [part for part in implied if not part.senses & incidental]
     profile = Profile(

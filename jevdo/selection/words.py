@@ -32,9 +32,12 @@ class Word(NamedTuple):
     end: int = 0
 
     @property
+    def is_past(self) -> bool:
+        return self.text.endswith("ed") and self.text != self.root
+
+    @property
     def is_operation(self) -> bool:
-        participle = self.text.endswith("ed") and self.text != self.root
-        return not participle and not self.kinds.isdisjoint(("operations", "activities", "mild operations"))
+        return not self.is_past and not self.kinds.isdisjoint(("operations", "activities", "mild operations"))
 
     @property
     def is_mild(self) -> bool:

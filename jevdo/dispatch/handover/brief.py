@@ -31,7 +31,7 @@ _GUIDANCE = """
 
 
 def do_part(text: str, later: Plan) -> str:
-    goals = dict.fromkeys(step.action.name for step in later.steps if step.goal)
+    goals = dict.fromkeys(step.action.name for step in later.goals)
     rest = f"\njev itself runs these afterwards, so leave them: {', '.join(goals)}." if goals else ""
     if strict := next((step.action.name for step in later.steps if step.action.clean), None):
         rest += f"\n`{strict}` does not run with uncommitted changes, so commit your own edits, and only those."

@@ -9,7 +9,7 @@ from jevdo.dispatch.handover.wording import asks_to_run, mentioned
 from jevdo.dispatch.permission import unreviewed
 from jevdo.errors import JevError
 from jevdo.library.library import Library
-from jevdo.receipts.receipt import PASSED, UNVERIFIED, Verdict, overall
+from jevdo.receipts.receipt import PASSED, UNVERIFIED, Verdict, faults_of, overall
 from jevdo.running.plan import Pick
 from jevdo.running.planning import make_plan
 from jevdo.selection.selection import Part
@@ -43,12 +43,12 @@ def _harmless_picks(library: Library, name: str) -> list[Pick]:
         harmless = all(step.action.is_check for step in plan.steps) and not unreviewed(library, plan)
     except JevError:
         return []
-    return [step.pick for step in plan.steps if step.goal and harmless]
+    return [step.pick for step in plan.goals if harmless]
 
 
 def weigh(library: Library, standing: Sequence[Entry], jobs: Sequence[Job]) -> Verdict:
     receipts = [entry.receipt for entry in standing]
-    if faults := [f"{r.label} {r.outcome}: {r.reason}" for r in receipts if r.outcome != PASSED]:
+    if faults := faults_of(receipts):
         return Verdict(overall([receipt.outcome for receipt in receipts]), "\n".join(faults))
     checked = any(library.is_valid(r.action) and library.get(r.action).is_check for r in receipts)
     for part, positions in jobs:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from jevdo.dispatch.result import Result
 from jevdo.dispatch.workspace import Workspace
-from jevdo.library.action import Action
+from jevdo.library.action import OUTPUT_KINDS, Action
 from jevdo.library.library import Library
 from jevdo.library.links import with_needs
 from jevdo.library.review import standing
@@ -51,7 +51,7 @@ class Journal:
             elif step and not step.action.is_check and step.action.run and not step.action.service:
                 self._changed = len(self.receipts)
                 self._failed_under.clear()
-                if step.action.effect == "irreversible" and receipt.outcome == PASSED:
+                if step.action.is_irreversible and receipt.outcome == PASSED:
                     self._shipped = len(self.receipts)
 
     def add_turn(self, library: Library, receipts: Sequence[Receipt], mending: bool) -> range:
@@ -86,7 +86,7 @@ class Journal:
         """Why running the plan is forbidden or pointless, if it is."""
         for step in plan.steps:
             outcome = self.outcome_of(step)
-            if step.action.effect == "irreversible" and outcome not in (None, PASSED):
+            if step.action.is_irreversible and outcome not in (None, PASSED):
                 return f"{step.label} is irreversible, so it is not run twice"
             if outcome == FAILED and self._failed_under.get(self._key(step)) == self._circumstances(library, step):
                 return f"{step.label} is not run again, because nothing that it depends on has changed"
@@ -95,7 +95,7 @@ class Journal:
     def _circumstances(self, library: Library, step: Step) -> object:
         """The content, tools and packages that the step's result depends on."""
         actions = [step.action, *with_needs(library, [step.action])[1:]]
-        own, *needs = (Work(one, library.implementation(library.get(one.name)), step.params, ()) for one in actions)
+        own, *needs = (Work(one, library.implementation_of(one.name), step.params, ()) for one in actions)
         claim = make_claim(own, needs, library.snapshot, self._workspace.env)
         return claim.identity, claim.conditions
 
@@ -121,7 +121,7 @@ class Journal:
         action, entry = step.action, self._latest.get(self._key(step))
         if entry is None or entry.receipt.outcome != PASSED:
             return False
-        if action.effect == "irreversible":
+        if action.is_irreversible:
             return True
         # "Release, roll back, release" means it, whatever the first release left behind.
         asked_anew = step.goal and entry.position + 1 < self._changed
@@ -130,11 +130,11 @@ class Journal:
         # That a build's files exist does not show that they were made from this content.
         if (action.inputs or _does(library, action, _DERIVING)) and _has_moved(library, action, entry.receipt):
             return False
-        if all(check.kind in ("output", "judge") for check in action.accept):
+        if all(check.kind in OUTPUT_KINDS for check in action.accept):
             return entry.position >= self._turn.start
         workspace = self._workspace
         invocation = Invocation(step, workspace.repo.root, workspace.env, workspace.caller, alone=False)
-        return Acceptor(invocation, None, fresh_files=False).holds(ignoring=("output", "judge")).outcome == PASSED
+        return Acceptor(invocation, None, fresh_files=False).holds(ignoring=OUTPUT_KINDS).outcome == PASSED
 
     def is_outdated(self, library: Library, step: Step) -> bool:
         entry = self._latest.get(self._key(step))
@@ -201,4 +201,4 @@ def _is_build(library: Library, action: Action) -> bool:
 def _does(library: Library, action: Action, kinds: set[str]) -> bool:
     """By its commands' traits, or by the meaning of its name."""
     named = (sense for word in read(action.name) for sense in word.senses)
-    return not kinds.isdisjoint([*library.implementation(library.get(action.name)).traits, *named])
+    return not kinds.isdisjoint([*library.implementation_of(action.name).traits, *named])

@@ -11,7 +11,7 @@ from jevdo.dispatch.handover.evidence import Job, weigh, with_proof
 from jevdo.dispatch.handover.journal import Journal
 from jevdo.dispatch.handover.runner import Runner
 from jevdo.dispatch.handover.wording import forbids_running, mends_only_failures, says_to_fix
-from jevdo.dispatch.result import Result
+from jevdo.dispatch.result import PLANNED, REFUSED, Result
 from jevdo.dispatch.workspace import Workspace
 from jevdo.errors import JevError, Refused, Unverifiable
 from jevdo.receipts.receipt import FAILED, PASSED, UNVERIFIED, Verdict
@@ -19,8 +19,6 @@ from jevdo.running.plan import Pick, Plan, Step
 from jevdo.running.planning import make_plan
 from jevdo.selection.agenda import Agenda, Move
 from jevdo.selection.selection import Part, Selection
-
-REFUSED = "refused"
 
 
 class Relay:
@@ -53,14 +51,14 @@ class Relay:
                 _require_nothing_irreversible(plan)
         except Refused as refusal:
             return self._result(plan, Verdict(REFUSED, str(refusal)))
-        self._runner.note(Result("planned", plan=plan))
+        self._runner.note(Result(PLANNED, plan=plan))
         return self._result(plan, self._work_through(self._waiting))
 
     def resume(self, tried: Result) -> Result:
         """For a request that Actions cover whole, after it did not pass."""
         self._runner.note(tried)
         self._known = tried
-        picks = [step.pick for step in tried.plan.steps if step.goal and self._journal.outcome_of(step) != PASSED]
+        picks = [step.pick for step in tried.plan.goals if self._journal.outcome_of(step) != PASSED]
         # Checks run side by side, so the one that failed may come after one that was never reached.
         picks.sort(key=lambda pick: not self._failures(pick))
         verdict = self._work_through([Part(self._request.text, tuple(picks))])
@@ -74,7 +72,7 @@ class Relay:
         if request.args or (not picks and (request.params or request.project)):
             raise JevError("`--`, `-p` and `--project` are for an Action, not for the agent", "say it in the request")
         plans = (make_plan(library, [pick], person=self._caller.person) for pick in picks)
-        goals = ([step.pick for step in plan.steps if step.goal] for plan in plans)
+        goals = ([step.pick for step in plan.goals] for plan in plans)
         return [part._replace(picks=tuple(goal for _ in part.picks for goal in next(goals))) for part in parts]
 
     def _work_through(self, parts: Sequence[Part]) -> Verdict:
@@ -140,7 +138,7 @@ class Relay:
             if pick in self._handed_over:
                 raise Unverifiable(reason)
             return Result(FAILED, reason=reason)
-        if any(step.action.effect == "irreversible" for step in plan.steps) and not self._refresh():
+        if plan.irreversible and not self._refresh():
             raise Unverifiable(f"{pick.action} was not run")
         goal = plan.steps[-1].action
         if not goal.is_check and (failures := self._journal.open_failures(self._workspace.library(), plan)):
@@ -164,7 +162,7 @@ class Relay:
     def _hand_over(self, move: Move) -> bool:
         self._handed_over += [move.pick] if move.pick else []
         if move.pick and not move.text:
-            again = all(step.action.effect != "irreversible" for step in self._failures(move.pick))
+            again = all(not step.action.is_irreversible for step in self._failures(move.pick))
             self._agent.work(brief.mend(move.pick.action, again), mending=True, last=not again)
             return True
         rest = list(itertools.dropwhile(lambda part: not part.is_open, self._waiting))
@@ -195,6 +193,6 @@ class Relay:
 
 def _require_nothing_irreversible(plan: Plan) -> None:
     """The usual hint, to name the plan's Actions with `--yes`, would run them without the agent's parts."""
-    if steps := [step for step in plan.steps if step.action.effect == "irreversible"]:
+    if steps := plan.irreversible:
         hint = f"ask on a terminal; or leave it out, and afterwards run `{permission.command_for(steps)} --yes`"
         raise Refused(f"{', '.join(step.label for step in steps)} is irreversible and needs confirmation", hint)

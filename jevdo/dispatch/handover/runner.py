@@ -70,4 +70,4 @@ class Runner:
 
 def _active_fingerprint(library: Library, name: str) -> str | None:
     is_active = library.is_valid(name) and standing(library, library.get(name)).status == "active"
-    return library.implementation(library.get(name)).fingerprint if is_active else None
+    return library.implementation_of(name).fingerprint if is_active else None
