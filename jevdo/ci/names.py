@@ -16,7 +16,8 @@ _HANDLES_FILES = re.compile(r"\s*(tar|unzip|mv|cp|ln|rm|chmod|install|git|gh|ech
 
 
 def says_lint(name: str) -> bool:
-    name = re.sub(r"\$\{\{.*?\}\}", "", name.lower().replace("_", "-"))
+    """Expressions say nothing, nor do the parameters of a nox session such as `tests-3.14(format)`."""
+    name = re.sub(r"\$\{\{.*?\}\}|(?<=\d)\(.*?\)", "", name.lower().replace("_", "-"))
     return bool(_LINT.search(name)) and not _ABOUT_SOMETHING_ELSE.search(name)
 
 

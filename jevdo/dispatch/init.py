@@ -7,6 +7,7 @@ from jevdo.errors import Invalid, Problem
 from jevdo.git.snapshot import Snapshot
 from jevdo.importers import placing
 from jevdo.importers.drafts import CI_LINT, find_drafts
+from jevdo.importers.survey import MAX_TASK_COMMANDS
 from jevdo.library.action import Action
 from jevdo.library.editing import add_draft, render
 from jevdo.library.recording import Recording
@@ -28,7 +29,8 @@ def initialise(workspace: Workspace) -> Initialised:
     # As review will see it: a task in an ignored file is in no other checkout.
     view = Recording(library.snapshot)
     earlier = placing.offered(library.snapshot)
-    drafts, problems = find_drafts(Project(view), CI_LINT in earlier or _has_ci_lint(library.snapshot))
+    project = Project(view, MAX_TASK_COMMANDS)
+    drafts, problems = find_drafts(project, CI_LINT in earlier or _has_ci_lint(library.snapshot))
     written, done = [], set(placing.counterparts(drafts, library))
     for draft, name, keys in placing.place(drafts, library):
         try:

@@ -70,10 +70,16 @@ def python_tool(project: Project, cwd: str, tool: str, distribution: str = "") -
     distribution = distribution or tool
     for directory in upwards(cwd):
         for lock in _present(project, directory, PYTHON_LOCKFILES):
-            if f'"{distribution}"'.encode() in (project.read(posixpath.join(directory, lock.name)) or b""):
+            if _locks(project.read(posixpath.join(directory, lock.name)) or b"", distribution):
                 option = _uv_option(project, cwd, distribution) if lock.manager == "uv" else ""
                 return f"{lock.manager} run{option} {tool}"
     return tool
+
+
+def _locks(lockfile: bytes, distribution: str) -> bool:
+    """It has an entry of its own. A lockfile also names what the extras of other packages would bring."""
+    entries = (f'\nname = "{distribution}"', f'"{distribution}": {{')
+    return any(entry.encode() in b"\n" + lockfile for entry in entries)
 
 
 def _uv_option(project: Project, cwd: str, distribution: str) -> str:

@@ -15,6 +15,7 @@ from jevdo.tasks import workspaces
 from jevdo.tasks.project import Project
 
 MAX_TASKS = 300
+MAX_TASK_COMMANDS = 4000  # Far below what review accepts, since a survey follows every task.
 MAX_SUBPROJECTS = 40
 _NOT_A_PROJECT = re.compile(
     r"\..*|(.*[-_])?(examples?|samples?|demos?|tests?|testing|testdata|fixtures?|templates?|bench\w*|fuzz|playgrounds?|e2e)(__)?"
@@ -96,8 +97,12 @@ class Survey:
     def _judged(self, offer: Offer) -> Judged | None:
         try:
             return judge(self.project, offer)
-        except JevError as error:
-            self.problems[Problem(offer.file, None, f"`{offer.task}`: {error.message}")] = None
+        except Invalid as error:
+            self.problems |= dict.fromkeys(error.problems)
+            return None
+        except JevError:
+            message = f"`{offer.task}` reaches too many commands or files to be drafted"
+            self.problems[Problem(offer.file, None, message, "add it with `jev add`")] = None
             return None
 
 

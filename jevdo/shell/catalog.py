@@ -46,7 +46,7 @@ COMMANDS = {
         prettier|gofmt|gofumpt|goimports|golines|shfmt|clang-format|autopep8|yapf|autoflake|docformatter
     """,
     "tests": """
-        pytest|py.test|unittest|nose2|nosetests|doctest|ward|behave|trial|stestr|green|robot, hatch test
+        pytest|py.test|unittest|nose2|nosetests|doctest|ward|behave|trial|stestr|green|robot|virtue, hatch test
         jest|vitest|mocha|_mocha|ava|tap|tape|uvu|jasmine|karma|qunit|borp|lab|cucumber-js|wdio|testcafe|wtr|bats
         shellspec
         playwright|bun|deno|ng|react-scripts|ember|vp|hardhat|forge|npm|pnpm|yarn test, npm t, cypress run
@@ -111,6 +111,10 @@ COMMANDS = {
         kubectl|oc apply|create|delete|replace|patch|rollout|scale|set|drain, helmfile apply|sync|destroy, skaffold run
         aws s3 cp|sync|rm|mv|rb, aws lambda|ecs|cloudfront, gsutil cp|rsync|rm, gcloud storage|builds, rclone sync|copy
         serverless|sls|sst remove, railway up, eas submit|update, fastlane, dropdb, dart|flutter pub publish
+        changelogithub|conventional-github-releaser|ghr|codecovcli, changelogen gh, auto shipit|canary|latest|next
+        cargo mono publish, cargo workspaces|ws version, gh gist create|edit|delete, gh pr review, sentry-cli releases
+        s3cmd put|sync|del|rm, crane copy|cp|tag|delete, docker buildx imagetools create, az webapp up, argocd app sync
+        helm cm-push
     """,
     "watches": """
         nodemon|watchexec|entr|watch|onchange|chokidar|chokidar-cli|watchmedo|watchfiles|ptw|pytest-watch|air|reflex

@@ -38,7 +38,7 @@ LAUNCHERS = {
     "pdm run": "-p --project --venv",
     "pixi run": "-e --environment --manifest-path",
     "hatch run": "-e --env",
-    "coverage run": "--source --rcfile --include --omit --data-file --context --concurrency",
+    "coverage run": "--source --rcfile --include --omit --data-file --context --concurrency --debug",
     "lerna exec": "--scope --ignore --concurrency",
     "go run": "-modfile -tags -mod -ldflags -C",
     "env": "-u --unset -C --chdir",

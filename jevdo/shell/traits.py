@@ -13,6 +13,13 @@ from jevdo.shell.parse import Command, commands
 
 HARMLESS = frozenset({"harmless"})
 _PUBLISHING = re.compile(r"(un)?publish|deploy|upload|release|destroy|push")
+_CLOUD_CLIENTS = frozenset({"aws", "az", "gcloud", "doctl", "heroku", "firebase", "jreleaser", "wrangler"})
+_CHANGES_A_SERVICE = re.compile(r"(^|[:-])(put|create|update|delete|push|publish|deploy|upload|release)($|[:-])")
+_PUSHES = re.compile(r"^--(push|publish)(=true)?$|\btype=registry\b|,push=true\b")
+_SENDING_FLAGS = {
+    "curl": "-T --upload-file -F --form -d --data --data-binary --data-raw --data-urlencode --json",
+    "wget": "--post-data --post-file --body-data --body-file",
+}
 _SERVING = frozenset({"serve", "server", "dev", "watch", "start", "preview", "runserver"})
 _ARTIFACT = re.compile(
     r"cov|cache|dist|build|out|te?mp|target|\.egg|\.pyc|\.log|\.tox|report|\.tsbuildinfo|^site", re.I
@@ -116,6 +123,8 @@ def _guessed(name: str, arguments: Sequence[str]) -> set[str]:
         return {"builds"} if changed and all(map(_ARTIFACT.search, changed)) else set()
     if name not in ("git", "go", "cargo") and any(map(_PUBLISHING.fullmatch, [name.split(".")[0], *verbs[:3]])):
         return {"publishes"}
+    if name in _CLOUD_CLIENTS and any(map(_CHANGES_A_SERVICE.search, verbs[:3])):
+        return {"publishes"}
     if _SERVING.intersection(verbs[:1]):
         return {"watches"}
     return {"lints"} if re.fullmatch(r"[\w-]+lint(er)?(-cli)?", name) else set()
@@ -160,15 +169,15 @@ def _special(entry: tuple[str, ...], arguments: Sequence[str], flags: set[str], 
             return {"lints"}
         case ("mypy",) if "--install-types" in flags:
             return found | {"installs"}
-        case ("docker" | "podman", *_) if "--push" in flags:
+        case ("docker" | "podman" | "changelogen", *_) if any(map(_PUSHES.search, arguments)):
             return found | {"publishes"}
         case ("docker" | "docker-compose", *_, "up") if flags & {"-d", "--detach", "--wait"}:
             return set()
-        case ("rsync",) if rest and ":" in rest[-1]:
+        case ("rsync",) if any(":" in word for word in rest[1:]):
             return {"publishes"}
         case ("gh", "api") if flags & {"-f", "-F", "--field", "--raw-field", "--input"} and "GET" not in arguments:
             return {"publishes"}
-        case ("curl",) | ("gh", "api") if _sends(arguments, flags):
+        case ("curl" | "wget",) | ("gh", "api") if _sends(entry[0], arguments, flags):
             return {"publishes"}
         case ("find",) if "-delete" in flags:
             return {"builds"} if any(map(_ARTIFACT.search, arguments)) else set()
@@ -202,14 +211,17 @@ def _goals(arguments: Sequence[str]) -> set[str]:
     return found & {"publishes"} if "" in found else found
 
 
-def _sends(arguments: Sequence[str], flags: set[str]) -> bool:
+def _sends(name: str, arguments: Sequence[str], flags: set[str]) -> bool:
     changes = {"POST", "PUT", "DELETE", "PATCH"}.intersection(word.removeprefix("-X") for word in arguments)
     local = any(re.search(r"//(localhost|127\.0\.0\.1)|^localhost", word) for word in arguments)
-    return bool(changes or flags & {"-T", "--upload-file", "-F", "--form", "--data", "--data-binary"}) and not local
+    return bool(changes or flags.intersection(_SENDING_FLAGS.get(name, "").split())) and not local
 
 
 def _is_rehearsal(arguments: Sequence[str]) -> bool:
-    return any(re.fullmatch(r"--dry-?run(=(true|client|server))?|--snapshot", word) for word in arguments)
+    return any(
+        re.fullmatch(r"--dry-?run(=(true|client|server))?|--snapshot", word) and value != "false"
+        for word, value in pairwise([*arguments, ""])
+    )
 
 
 def is_publishing_name(path: str) -> bool:

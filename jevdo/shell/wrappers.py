@@ -1,5 +1,6 @@
 """Commands that take other commands as text, or fill one in from a list of files."""
 
+import re
 from collections.abc import Sequence
 
 from jevdo.shell.interpreters import interpreted
@@ -9,6 +10,7 @@ from jevdo.shell.outputs import found_by
 from jevdo.shell.parse import Command
 
 _CONCURRENTLY = "-n --names -c --prefix-colors -p --prefix -s --success -m --max-processes --restart-tries --hide"
+_ADDRESS = re.compile(r":?\d|[\w-]+://|(tcp|localhost):")
 _RUNNERS = ("npm", "pnpm", "yarn", "bun")
 _TASK_RUNNERS = ("turbo", "lerna", "nx", "run-s", "run-p", "npm-run-all", "gulp", "grunt", "hereby", "nps")
 
@@ -18,6 +20,11 @@ def inner_scripts(words: Sequence[str]) -> list[str]:
     name = program(words[0])
     if name == "cross-env-shell":
         return [" ".join(words[1:])]
+    if name in ("start-server-and-test", "start-test", "server-test"):
+        given = [word for word in read_arguments(words[1:], "--expect").operands if not _ADDRESS.match(word)]
+        # Each is a script's name or a command; the last defaults to `test`, and the first to `start`.
+        given = [*(given or ["start"]), *(["test"] if len(given) < 2 else [])]
+        return [script if " " in script else f"npm run {script}" for script in given]
     if name not in ("concurrently", "conc"):
         return []
     scripts = []

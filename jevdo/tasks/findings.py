@@ -7,13 +7,12 @@ from jevdo.shell.traits import HARMLESS
 from jevdo.tasks.model import Part
 
 MAX_PARTS = 2000
-MAX_COMMANDS = 50_000
 _LOCAL_TOOLS = frozenset({"cp", "mv", "rm", "ln", "chmod", "install", "tar", "zip", "gzip"})
 _NEVER_MUTED = frozenset({"publishes", "history", "system"})
 
 
 class Findings:
-    def __init__(self) -> None:
+    def __init__(self, max_commands: int) -> None:
         self.parts: dict[Part, None] = {}
         self.commands: dict[Command, None] = {}
         self.unknown: dict[Command, None] = {}
@@ -21,7 +20,7 @@ class Findings:
         self.tools: set[str] = set()
         self.traits: set[str] = set()
         self.named_as_publishing = False
-        self._steps = 0
+        self._steps, self._max_commands = 0, max_commands
 
     def add_file(self, path: str, data: bytes) -> None:
         text = data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
@@ -46,8 +45,8 @@ class Findings:
 
     def count_step(self) -> None:
         self._steps += 1
-        if self._steps > MAX_COMMANDS:
-            raise _too_large(f"{MAX_COMMANDS} commands")
+        if self._steps > self._max_commands:
+            raise _too_large(f"{self._max_commands} commands")
 
     def judge(self, command: Command, traits: frozenset[str], scope: Scope) -> None:
         if scope.dormant:

@@ -12,7 +12,7 @@ from jevdo.shell.scope import ROOT, Scope, relative
 from jevdo.tasks.model import as_glob
 from jevdo.tasks.project import INSTALLED, Project
 from jevdo.tasks.runners import INCLUDABLE, WHOLE_FILES
-from jevdo.tasks.sources import is_test, is_tooling
+from jevdo.tasks.sources import is_in_test_suite, is_test, is_tooling
 
 _BUILT = frozenset({"build", "dist", "target", "out", "vendor", "env", ".env", ".bin", ".cache", "tmp"})
 _PROGRAM_OPTIONS = {"awk": "-f", "gawk": "-f", "sed": "-f", "jq": "-f", "cmake": "-P", "psql": "-f"}
@@ -40,9 +40,14 @@ def _files_at(project: Project, path: str, language: str) -> list[str]:
     if project.is_file(path):
         return [path]
     if "*" in path:
-        return [match for match in project.glob(path) if is_script(project, match) and not is_test(match)]
+        return [match for match in matches(project, path) if is_script(project, match) and not is_test(match)]
     entry = javascript_file(project, path) if language == JAVASCRIPT else project.first(path, "__main__.py")
     return [entry] if entry else []
+
+
+def matches(project: Project, pattern: str) -> list[str]:
+    """What a wildcard finds, but for the files of a test suite: those are inputs, however they are run."""
+    return [path for path in project.glob(pattern) if not (is_in_test_suite(path) and project.is_file(path))]
 
 
 def javascript_file(project: Project, path: str) -> str | None:

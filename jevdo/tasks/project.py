@@ -6,38 +6,41 @@ from collections.abc import Callable, Collection, Hashable, Iterator
 from fnmatch import fnmatchcase
 from typing import Any, TypeVar, cast
 
-from jevdo.errors import Invalid, Problem
+from jevdo.errors import Invalid, JevError, Problem
 from jevdo.files import decode
 from jevdo.git.snapshot import Snapshot
 from jevdo.shell.scope import relative
 from jevdo.tasks.model import as_glob
 
 MAX_PARSED_BYTES = 1024 * 1024
+MAX_COMMANDS = 50_000
 INSTALLED = frozenset({".git", "node_modules", ".venv", "venv", ".tox", ".nox", "__pycache__", "site-packages"})
 T = TypeVar("T")
 
 
 class Project:
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: Snapshot, max_commands: int = MAX_COMMANDS) -> None:
         self.snapshot = snapshot
+        self.max_commands = max_commands
+        """A trace that reaches more is refused."""
         self.opened: set[str] = set()
         """The files whose text was used since this was last emptied, also by way of a remembered result."""
         self._memo: dict[Hashable, tuple[object, set[str]]] = {}
 
     def once(self, make: Callable[..., T], *arguments: Hashable) -> T:
-        """`make(project, *arguments)`, remembered, as is its refusal of a malformed file."""
+        """`make(project, *arguments)`, remembered, as is its refusal of a malformed or oversized file."""
         key = (make, arguments)
         if key not in self._memo:
             outer, self.opened = self.opened, set()
             try:
                 self._memo[key] = make(self, *arguments), self.opened
-            except Invalid as error:
+            except JevError as error:
                 self._memo[key] = error, self.opened
             finally:
                 self.opened = outer
         found, opened = self._memo[key]
         self.opened |= opened
-        if isinstance(found, Invalid):
+        if isinstance(found, JevError):
             raise found
         return cast(T, found)
 

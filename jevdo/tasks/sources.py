@@ -14,7 +14,8 @@ _TOOLING = re.compile(
 _TEST_FILE = re.compile(r"(test_.*|conftest|.*_test)\.(py|go|rb)|.*\.(test|spec)\.\w+|.*_spec\.rb")
 _EXERCISER = re.compile(r"(run[_-]?)?(checks?|tests?|verify|smoke|bench\w*|app|main|index|server|manage)([_-][\w-]+)?")
 _HELPER = re.compile(r"^_[^_]|helper|util|common|shared|lib|check|rules")
-_SOURCE_DIRECTORIES = frozenset({"src", "source", "app", "dist", "test", "tests", "__tests__", "spec"})
+_TEST_DIRECTORIES = frozenset({"test", "tests", "__tests__", "spec"})
+_SOURCE_DIRECTORIES = _TEST_DIRECTORIES | {"src", "source", "app", "dist"}
 
 
 def is_tooling(directory: str) -> bool:
@@ -25,9 +26,15 @@ def is_test(path: str) -> bool:
     return bool(_TEST_FILE.fullmatch(posixpath.basename(path)))
 
 
+def is_in_test_suite(path: str) -> bool:
+    """`tests/login.sh` is, but neither `tests/scripts/seed.sh` nor `ci/test/unit.sh`."""
+    directory = posixpath.dirname(path)
+    return not (_TEST_DIRECTORIES.isdisjoint(directory.split("/")) or is_tooling(directory))
+
+
 def exercises_project(importer: str | None) -> bool:
-    """Inline code, a `check.py` or a `server.js` imports the project in order to try it or to start it."""
-    return importer is None or bool(_EXERCISER.fullmatch(posixpath.splitext(importer)[0]))
+    """Inline code, a `check.py`, `test/index.js` or `server.js` imports the project to try it or to start it."""
+    return importer is None or is_in_test_suite(importer) or bool(_EXERCISER.fullmatch(posixpath.splitext(importer)[0]))
 
 
 def is_helper(path: str) -> bool:

@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Sequence
+from functools import partial
 
 from jevdo.errors import Invalid
 from jevdo.files import decode
@@ -28,9 +29,9 @@ class Tracer:
 
     def __init__(self, project: Project, shares: bool = True) -> None:
         self._shares = shares
-        self.findings = Findings()
+        self.findings = Findings(project.max_commands)
         self._project = project
-        self._flow = Flow(self._visit, project.glob)
+        self._flow = Flow(self._visit, partial(locate.matches, project))
         self._work = Worklist()
         self._calls = TaskCalls(self.findings, self._work, self._code)
         self._nesting = 0

@@ -367,3 +367,8 @@ def test_a_workflow_saved_on_windows_reads_the_same(repo):
     source = "\ufeffon: push\njobs:\n  a:\n    steps:\n      - run: |\n          flake8 \\\n            src\n"
     repo.write(".github/workflows/ci.yaml", source.replace("\n", "\r\n").encode())
     assert planned(repo, "check") == ["flake8 \\\n  src"]
+
+
+def test_the_parameters_of_a_nox_session_do_not_make_it_lint(repo):
+    workflow(repo, "- run: nox -s 'tests-3.14(format)'\n- run: nox -s 'docs(style)'")
+    assert planned(repo, "check") == ["nox -s 'docs(style)'"]

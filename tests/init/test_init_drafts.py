@@ -6,6 +6,7 @@ import pytest
 
 from jevdo.dispatch.init import initialise
 from jevdo.dispatch.workspace import Workspace
+from jevdo.importers.survey import MAX_TASK_COMMANDS
 
 
 def scripts(keys=None, **bodies):
@@ -176,3 +177,21 @@ def test_lint_steps_in_a_workflow_give_repro_ci_lint(repo):
 
 def test_an_ignored_task_file_is_left_alone(repo):
     assert drafted(repo, {".gitignore": "justfile\n", "justfile": "test:\n  pytest\n"}) == {}
+
+
+def test_a_tool_that_only_another_packages_extra_names_is_not_locked(repo):
+    lock = '[[package]]\nname = "pytest"\n[package.extras]\ndev = ["ruff"]\n'
+    actions = drafted(repo, {"pyproject.toml": "[tool.ruff]\n[tool.pytest]", "poetry.lock": lock})
+    assert (actions["test"].run, actions["lint"].run) == (("poetry run pytest",), ("ruff check",))
+
+
+def test_a_vast_task_is_reported_and_the_others_are_drafted(repo):
+    repo.write("vast.sh", "true\n" * (MAX_TASK_COMMANDS + 1))
+    repo.write("Makefile", "a:\n\tsh vast.sh\nb:\n\tsh vast.sh\nlint:\n\truff check\n")
+    with Workspace(repo.caller()) as workspace:
+        found = initialise(workspace)
+    assert {action.name for action in found.drafts} == {"lint", "verify-before-push"}
+    assert [problem.message.split()[:3] for problem in found.problems] == [
+        ["`a`", "reaches", "too"],
+        ["`b`", "reaches", "too"],
+    ]

@@ -163,6 +163,11 @@ READ_ONLY = {
     "yarn binary": ("yarn tsx tools/a.ts", {"tools/a.ts": f"execSync(`{GOAL}`)"}),
     "run-s": ("npm test", {"package.json": package({"test": "run-s a:*", "a:b": GOAL})}),
     "concurrently": ("bun run a", {"package.json": package({"a": "concurrently 'npm:b*'", "b1": GOAL})}),
+    "start-server-and-test": (
+        "npm test",
+        {"package.json": package({"test": "start-test 3000 'npm run a'", "a": GOAL})},
+    ),
+    "its server": ("npm run a", {"package.json": package({"a": "start-server-and-test b :80 c", "b": GOAL})}),
     "postinstall": ("npm ci", {"package.json": package({"postinstall": GOAL})}),
     "tox factor": ("tox -e py312-b", {"tox.ini": f"[testenv]\ncommands =\n a: true\n b: {{toxinidir}}/{GOAL}\n"}),
     "tox reference": (

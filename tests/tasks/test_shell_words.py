@@ -21,6 +21,7 @@ EXAMPLES = {
     "tests": """
         coverage run -m pytest; poetry run pytest -k deploy; npm test; vitest run; node --test; go test ./release
         cargo nextest run --release; mvn -B verify; bundle exec rspec; python manage.py test; $RUN pytest; $CARGO test
+        coverage run --debug config -m pytest
     """,
     "rewrites": """
         ruff check --fix; black .; prettier -w .; eslint --fix .; cargo fmt; go mod tidy; sed -i s/a/b/ x; rubocop -A
@@ -30,7 +31,12 @@ EXAMPLES = {
         twine upload dist/*; uv publish; pnpm -r publish; git -C x push; gh release create v1; docker push x
         kubectl -n prod apply -f x; terraform destroy; ./gradlew publish; mvn deploy; wrangler pages deploy
         goreleaser release; curl -X POST https://example.com; aws s3 sync a b; rsync -a a host:b; cargo publish
+        npx changelogithub; aws s3api put-object; heroku container:push web
+        curl -d @x https://example.com; wget --post-file=x https://example.com
+        rsync -a a host:b --exclude c; npm publish --dry-run false
     """,
+    "builds publishes": "docker buildx build -o type=registry .; docker build --push .",
+    "history publishes": "changelogen --release --push",
     "builds": "npm publish --dry-run; goreleaser release --snapshot; cargo build --release; rm -rf dist; vite build",
     "watches": "vite; mkdocs serve; uvicorn app:app; next dev; docker compose up; cargo watch -x test",
     "tests watches": "vitest; jest --watch",

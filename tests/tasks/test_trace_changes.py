@@ -296,3 +296,20 @@ def test_only_the_reader_that_is_needed_is_imported(repo):
     loaded = set(repo.run("python", "-c", script).out.split())
     assert "jevdo.tasks.make" in loaded
     assert not loaded & {"jevdo.tasks.package", "jevdo.tasks.python", "ruamel.yaml", "tomllib"}
+
+
+@pytest.mark.parametrize(
+    ("command", "implementation"),
+    [
+        ('for t in tests/*.sh; do sh "$t"; done', []),
+        ("sh tests/login.sh", ["tests/login.sh"]),
+        ('for t in ci/test/*.sh; do sh "$t"; done', ["ci/test/unit.sh"]),
+        ('for d in tests/*; do sh "$d/seed.sh"; done', ["tests/scripts/seed.sh"]),
+        ("node tests/index.js", ["tests/index.js"]),
+    ],
+)
+def test_a_suite_and_what_it_tries_are_inputs_unless_named(repo, command, implementation):
+    for path in ("tests/login.sh", "tests/scripts/seed.sh", "ci/test/unit.sh", "lib/shop.js"):
+        repo.write(path, "true")
+    repo.write("tests/index.js", "require('../lib/shop')")
+    assert [part.path for part in follow(repo.snapshot(), command).parts] == implementation
