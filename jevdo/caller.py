@@ -10,6 +10,8 @@ CHECK_MARK = "JEV_IN_CHECK"
 """Set for a check that jev started."""
 CI_MARK = "JEV_IN_CI_LINT"
 """Set for a workflow's step that jev reproduces."""
+SKIP_VARIABLE = "JEV_SKIP"
+"""Names the checks that a hook leaves out."""
 
 
 class Person(Protocol):

@@ -29,7 +29,7 @@ def pre_push(remote: str, url: str, managed: bool) -> None:
 
     from jevdo.cli.session import session
     from jevdo.cli.verify import conclude
-    from jevdo.dispatch.verify import overall, verify_push
+    from jevdo.dispatch.verify import combined, verify_push
     from jevdo.doors.git_hooks import idle_warning, managed_push
     from jevdo.errors import JevError
     from jevdo.git.pushes import read_updates
@@ -45,7 +45,7 @@ def pre_push(remote: str, url: str, managed: bool) -> None:
         else:
             raise JevError("this needs the arguments and the stdin that git gives a hook", "by hand, run `jev verify`")
         judgements = verify_push(workspace, remote, updates)
-        if not overall(judgements).exit_code and (warning := idle_warning(url, time.monotonic() - began)):
+        if not combined(judgements).exit_code and (warning := idle_warning(url, time.monotonic() - began)):
             workspace.caller.events.note(warning)
         conclude(workspace, judgements, "jev: push refused")
 

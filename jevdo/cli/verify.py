@@ -8,7 +8,7 @@ import click
 
 from jevdo.cli.options import explain_option
 from jevdo.cli.session import echo_json, exit_with, json_option, session
-from jevdo.dispatch.verify import Judgement, overall, verify_revisions, verify_staged
+from jevdo.dispatch.verify import Judgement, combined, verify_revisions, verify_staged
 from jevdo.dispatch.workspace import Workspace
 from jevdo.doors.console import STDERR, style_for
 from jevdo.errors import JevError
@@ -38,11 +38,11 @@ def command(revisions: tuple[str, ...], staged: bool, explain: bool, as_json: bo
             from jevdo.report.documents import result_document
 
             refs = [{"name": one.name, "commit": one.commit, "outcome": one.result.outcome} for one in judgements]
-            echo_json(result_document(overall(judgements)) | {"refs": refs})
+            echo_json(result_document(combined(judgements)) | {"refs": refs})
         conclude(workspace, judgements)
 
 
 def conclude(workspace: Workspace, judgements: Sequence[Judgement], refusal: str = "") -> NoReturn:
     if text := verdicts_text(style_for(STDERR, os.environ), judgements, refusal):
         click.echo(text, err=True, color=True)
-    exit_with(workspace, overall(judgements).exit_code)
+    exit_with(workspace, combined(judgements).exit_code)

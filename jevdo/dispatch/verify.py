@@ -2,23 +2,22 @@
 
 import contextlib
 import functools
-import os
-import re
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from jevdo.caller import SKIP_VARIABLE
 from jevdo.dispatch.check import Entry, check
+from jevdo.dispatch.permission import review_refusal
 from jevdo.dispatch.result import INVALID, REFUSED, Result
 from jevdo.dispatch.run import run_plan
 from jevdo.dispatch.workspace import Workspace
 from jevdo.errors import Invalid, JevError, Unverifiable
 from jevdo.git.pushes import Update, previous_commit, remote_has
-from jevdo.git.repo import Repo
 from jevdo.git.tree import Tree
-from jevdo.git.worktree import WorkTree
 from jevdo.library.library import Library
+from jevdo.library.review import Standing
 from jevdo.receipts.conditions import carried_files
-from jevdo.receipts.portability import ignored_sources
+from jevdo.receipts.portability import what_it_lacked
 from jevdo.receipts.receipt import FAILED, PASSED, UNVERIFIED, Choice
 from jevdo.running.plan import Pick, Plan
 from jevdo.running.planning import make_plan
@@ -28,9 +27,7 @@ if TYPE_CHECKING:
     from jevdo.library.changes import Change
 
 PRE_COMMIT, PRE_PUSH = "pre-commit", "pre-push"
-SKIP = "JEV_SKIP"
 SELECTOR = "hook"
-_ACTIVATION = r"""([^\s"']+)/bin/activate\b"""
 _WORST_FIRST = (FAILED, INVALID, REFUSED, UNVERIFIED, PASSED)
 
 
@@ -51,8 +48,8 @@ class Judgement(NamedTuple):
 
 def verify_revisions(workspace: Workspace, revisions: Sequence[str]) -> list[Judgement]:
     commits = {revision: workspace.repo.require_commit(revision) for revision in revisions}
-    judge = _Judge(workspace)
-    return [judge.commit(revision, commit) for revision, commit in commits.items()]
+    verifier = _Verifier(workspace)
+    return [verifier.commit(revision, commit) for revision, commit in commits.items()]
 
 
 def verify_staged(workspace: Workspace) -> Judgement:
@@ -61,11 +58,11 @@ def verify_staged(workspace: Workspace) -> Judgement:
 
 
 def verify_push(workspace: Workspace, remote: str, updates: Sequence[Update]) -> list[Judgement]:
-    judge = _Judge(workspace)
-    return [judge.update(remote, update) for update in updates]
+    verifier = _Verifier(workspace)
+    return [verifier.update(remote, update) for update in updates]
 
 
-def overall(judgements: Sequence[Judgement]) -> Result:
+def combined(judgements: Sequence[Judgement]) -> Result:
     """One result for all of them. Refs on the same commit share their receipts."""
     results = list({judgement.commit: judgement.result for judgement in judgements}.values())
     outcome = min((one.result.outcome for one in judgements), key=_WORST_FIRST.index, default=PASSED)
@@ -80,7 +77,7 @@ def overall(judgements: Sequence[Judgement]) -> Result:
     )
 
 
-class _Judge:
+class _Verifier:
     """Judges each commit once, however many refs lead to it."""
 
     def __init__(self, workspace: Workspace) -> None:
@@ -139,9 +136,7 @@ def _hooked(library: Library, hook: str) -> list[tuple[str, str | None]]:
 
 
 def _refused(library: Library, blocking: Sequence[Entry], pending: Judgement) -> Judgement:
-    from jevdo.dispatch.permission import review_refusal
     from jevdo.library.changes import since_approval
-    from jevdo.library.review import Standing
 
     refusal = review_refusal({one.name: Standing(one.status, one.reason) for one in blocking})
     stale = [library.get(one.name) for one in blocking if one.status == "stale"]
@@ -157,55 +152,29 @@ def _run_checks(workspace: Workspace, library: Library, picks: Sequence[Pick], h
             f"no Action has `hooks: [{hook}]`" if library.names() else "the commit has no Actions in .jev/",
         )
     workspace.caller.events.note(f"verifying {title}")
-    plan, skipped = _without_skipped(workspace, make_plan(library, picks, reuse=True))
+    plan, skipped = make_plan(library, picks, reuse=True), list[str]()
+    if workspace.caller.env.get(SKIP_VARIABLE):
+        from jevdo.running.skipping import without_skipped
+
+        plan, skipped = without_skipped(plan, workspace.caller)
     with contextlib.ExitStack() as stack:
         enter = functools.partial(_enter, stack, workspace, library, plan)
         site = ScratchSite(library.snapshot, workspace.env, enter)
         result = run_plan(workspace, library, plan, site, Choice(SELECTOR, f"its {hook} checks passed"))
         if any(receipt.outcome == FAILED and not library.get(receipt.action).ci for receipt in result.receipts):
-            return result._replace(reason=result.reason + _what_it_lacked(workspace.repo, site.ground.repo))
+            return result._replace(reason=result.reason + what_it_lacked(workspace.repo, site.ground.repo))
     if skipped and result.outcome == PASSED:
-        return result._replace(reason=f"{SKIP} skipped {', '.join(skipped)}")
+        return result._replace(reason=f"{SKIP_VARIABLE} skipped {', '.join(skipped)}")
     return result
 
 
-def _what_it_lacked(user: Repo, scratch: Repo) -> str:
-    """A generated module, such as `_version.py`, is the everyday reason for a check to fail only there."""
-    absent = [path for path in ignored_sources(WorkTree(user), ()) if not os.path.lexists(scratch.path(path))]
-    if not absent:
-        return ""
-    names = ", ".join(absent[:3]) + (f" and {len(absent) - 3} more" if absent[3:] else "")
-    return f"\nit ran without your ignored {names}; if that is why, add what builds it to `needs`, or it to `carry`"
-
-
-def _without_skipped(workspace: Workspace, plan: Plan) -> tuple[Plan, list[str]]:
-    names = workspace.caller.env.get(SKIP, "").replace(",", " ").split()
-    checks = {step.action.name for step in plan.steps if step.action.is_check}
-    for name in names:
-        said = f"skipped {name}, which is not verified" if name in checks else f"names {name}, which is no check here"
-        workspace.caller.events.note(f"{SKIP} {said}")
-    if skipped := [name for name in names if name in checks]:
-        from jevdo.running.skipping import without
-
-        plan = without(plan, skipped)
-    return plan, skipped
-
-
 def _enter(stack: contextlib.ExitStack, workspace: Workspace, library: Library, plan: Plan) -> Ground:
-    from jevdo.scratch.borrowing import Needs
+    from jevdo.scratch.borrowing import needs_of
     from jevdo.scratch.checkout import scratch_checkout
 
-    snapshot = library.snapshot
     # `ci: lint` installs what the workflows say, in checkouts of its own.
     actions = [step.action for step in plan.steps if not step.action.ci]
-    implementations = [library.implementation_of(action.name) for action in actions]
-    activated = [venv for action in actions for script in action.run for venv in re.findall(_ACTIVATION, script)]
-    needs = Needs(
-        carry=carried_files(workspace.repo.root, [pattern for action in actions for pattern in action.carry]),
-        staged=isinstance(snapshot, Tree) and snapshot.staged,
-        on_branch=True,
-        tools={*(tool for one in implementations for tool in one.tools), *(f"{venv}/bin/python" for venv in activated)},
-        installers={tool for one in implementations if "installs" in one.traits for tool in one.tools},
-    )
-    scratch = stack.enter_context(scratch_checkout(snapshot, workspace.caller, needs))
+    carried = carried_files(workspace.repo.root, [pattern for action in actions for pattern in action.carry])
+    needs = needs_of(library, actions, carried)
+    scratch = stack.enter_context(scratch_checkout(library.snapshot, workspace.caller, needs))
     return Ground(scratch.repo, scratch.current_env, scratch.generation)

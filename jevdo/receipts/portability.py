@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from jevdo.environment import is_venv
 from jevdo.files import digest_of, names_in, read_text, signature, up_to
+from jevdo.git.repo import Repo
 from jevdo.git.worktree import WorkTree
 from jevdo.library.action import Action
 
@@ -48,6 +49,15 @@ def ignored_sources(tree: WorkTree, carried: Sequence[str]) -> Iterator[str]:
     """Of an ignored directory, only the first."""
     kept = {os.path.normpath(path) for path in carried}
     return filter(None, (_source_in(tree.repo.path(entry), tree.repo.root, kept) for entry in tree.status.ignored))
+
+
+def what_it_lacked(user: Repo, scratch: Repo) -> str:
+    """A generated module, such as `_version.py`, is the everyday reason for a check to fail only there."""
+    absent = [path for path in ignored_sources(WorkTree(user), ()) if not os.path.lexists(scratch.path(path))]
+    if not absent:
+        return ""
+    names = ", ".join(absent[:3]) + (f" and {len(absent) - 3} more" if absent[3:] else "")
+    return f"\nit ran without your ignored {names}; if that is why, add what builds it to `needs`, or it to `carry`"
 
 
 def _source_in(path: str, root: str, kept: set[str]) -> str | None:

@@ -2,10 +2,22 @@
 
 from collections.abc import Collection
 
+from jevdo.caller import SKIP_VARIABLE, Caller
 from jevdo.running.plan import Plan
 
 
-def without(plan: Plan, names: Collection[str]) -> Plan:
+def without_skipped(plan: Plan, caller: Caller) -> tuple[Plan, list[str]]:
+    """The plan that remains, and the names of the checks that the caller skips."""
+    names = caller.env.get(SKIP_VARIABLE, "").replace(",", " ").split()
+    checks = {step.action.name for step in plan.steps if step.action.is_check}
+    for name in names:
+        said = f"skipped {name}, which is not verified" if name in checks else f"names {name}, which is no check here"
+        caller.events.note(f"{SKIP_VARIABLE} {said}")
+    skipped = [name for name in names if name in checks]
+    return _without(plan, skipped) if skipped else plan, skipped
+
+
+def _without(plan: Plan, names: Collection[str]) -> Plan:
     """Also without what only they need, and without steps that just gather them, whose pass would vouch for them."""
     steps = plan.steps
     skipped = {at for at, step in enumerate(steps) if step.action.is_check and step.action.name in names}

@@ -1,18 +1,23 @@
 """When the scratch checkout's copy of one kind of dependencies is made, kept, or not to be trusted."""
 
 import os
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from jevdo.errors import Unverifiable
 from jevdo.files import digest_of
+from jevdo.git.tree import Tree
+from jevdo.library.action import Action
+from jevdo.library.library import Library
 from jevdo.scratch.copies import remove, tree_signature
 from jevdo.scratch.paths import PathMap
 from jevdo.scratch.slots import Slot
 
 COPIES = "copies"
 """The part of a slot's state that describes them."""
+_ACTIVATION = r"""([^\s"']+)/bin/activate\b"""
 
 
 class Needs(NamedTuple):
@@ -34,6 +39,19 @@ class Needs(NamedTuple):
     """The programs that the steps run."""
     installers: Collection[str] = ()
     """Those of them that steps install dependencies with."""
+
+
+def needs_of(library: Library, actions: Sequence[Action], carried: Sequence[str]) -> Needs:
+    """For running these Actions on their library's content."""
+    implementations = [library.implementation_of(action.name) for action in actions]
+    activated = [venv for action in actions for script in action.run for venv in re.findall(_ACTIVATION, script)]
+    return Needs(
+        carry=carried,
+        staged=isinstance(library.snapshot, Tree) and library.snapshot.staged,
+        on_branch=True,
+        tools={*(tool for one in implementations for tool in one.tools), *(f"{venv}/bin/python" for venv in activated)},
+        installers={tool for one in implementations if "installs" in one.traits for tool in one.tools},
+    )
 
 
 class Dependencies(ABC):
