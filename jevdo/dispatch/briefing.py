@@ -46,7 +46,7 @@ def receipts_text(workspace: Workspace, receipts: Sequence[Receipt], room: int) 
     lines = []
     for receipt, share in zip(receipts, shares, strict=True):
         lines.append(workspace.masker.for_model(f"- {receipt_line(receipt)}"))
-        if room and (output := output_of(workspace, receipt, room * share // max(sum(shares), _PASSED_SHARE))):
+        if room and (output := abridged_output(workspace, receipt, room * share // max(sum(shares), _PASSED_SHARE))):
             lines.append(f"<output>\n{output}\n</output>")
     return "\n".join(lines)
 
@@ -57,5 +57,5 @@ def receipt_line(receipt: Receipt) -> str:
     return f"{receipt.outcome} {' '.join([receipt.label, *receipt.args])} (receipt {receipt.id}{commit}){reason}"
 
 
-def output_of(workspace: Workspace, receipt: Receipt, limit: int) -> str:
+def abridged_output(workspace: Workspace, receipt: Receipt, limit: int) -> str:
     return workspace.masker.abridged(workspace.ledger.log(receipt) + receipt.patch, limit).strip()

@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from jevdo import __version__
-from jevdo.config import settings
+from jevdo.config import Endpoint, settings
 from jevdo.dispatch.check import check
-from jevdo.dispatch.endpoints import probe_endpoints
 from jevdo.dispatch.stop import running_services
 from jevdo.dispatch.workspace import Workspace
 from jevdo.environment import which
 from jevdo.library.review import record_file
 
 _OLDEST_GIT = (2, 39)
+_PROBE_SECONDS = 10
 
 
 class Finding(NamedTuple):
@@ -42,7 +42,8 @@ def examine(workspace: Workspace) -> Iterator[Finding]:
 
     user = settings(workspace.caller.env)
     yield Finding("selector", True, "Jev, falling back to offline" if user.jev else "offline; no Jev key is set")
-    yield from map(Finding._make, probe_endpoints(workspace.caller))
+    models = {"selector": user.jev, "gate": user.gate, "judge": user.judge}
+    yield from (_probe(workspace, role, endpoint) for role, endpoint in models.items() if endpoint)
     yield Finding("agent", True, "configured" if user.agent else "none; JEV_AGENT names one")
 
 
@@ -57,3 +58,18 @@ def _library(workspace: Workspace) -> Iterator[Finding]:
     yield Finding("library", not checkup.exit_code, summary + ("; see `jev check`" if checkup.exit_code else ""))
     if workspace.repo.ignores(record_file("any")):
         yield Finding("library", False, "git ignores .jev/, so hooks and other clones cannot see it; edit .gitignore")
+
+
+def _probe(workspace: Workspace, role: str, endpoint: Endpoint) -> Finding:
+    """Put one small question to a model."""
+    from jevdo.clients.errors import ModelError
+    from jevdo.clients.questions import noul
+    from jevdo.dispatch import consult
+
+    place = workspace.masker.secrets(f"{endpoint.url} ({endpoint.protocol})")
+    state, questions = {"output": "3 tests passed"}, {"passed": noul("Does `output` say that the tests passed?")}
+    try:
+        answered = consult.ask(endpoint, workspace.caller, _PROBE_SECONDS, state, questions)
+    except ModelError as error:
+        return Finding(role, False, f"{place}: {error}")
+    return Finding(role, True, f"{place}: {answered.model} answered in {answered.milliseconds} ms")

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from jevdo.dispatch import permission
-from jevdo.dispatch.briefing import output_of
+from jevdo.dispatch.briefing import abridged_output
 from jevdo.dispatch.check import entries, entry
 from jevdo.dispatch.do import Request, carry_out
 from jevdo.dispatch.edit import add
@@ -96,7 +96,7 @@ def read_log(workspace: Workspace, action: str | None, number: int | None, limit
 
 
 def _with_output(workspace: Workspace, receipt: Receipt, limit: int) -> Document:
-    return receipt_document(receipt._replace(patch="")) | {"output": output_of(workspace, receipt, limit)}
+    return receipt_document(receipt._replace(patch="")) | {"output": abridged_output(workspace, receipt, limit)}
 
 
 def add_draft(workspace: Workspace, name: str, keys: Mapping[str, Any]) -> Document:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from jevdo.environment import without_git_variables
-from jevdo.git.repo import GitError, Repo, join_z, split_z
+from jevdo.git.repo import GitError, Repo, split_z
 from jevdo.git.urls import over_https, without_credentials
 
 _SHARED_SETTINGS = r"^(filter\.|user\.(name|email)$|core\.(autocrlf|eol|symlinks|ignorecase|precomposeunicode)$)"
@@ -145,15 +145,6 @@ def _config_entry(setting: str) -> str:
 
 def _quoted(text: str) -> str:
     return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") + '"'
-
-
-def worktree_roots(repo: Repo) -> list[str]:
-    fields = split_z(repo.run("worktree", "list", "--porcelain", "-z"))
-    return [repo.root, *(field.removeprefix("worktree ") for field in fields if field.startswith("worktree "))]
-
-
-def ignored_among(repo: Repo, paths: Iterable[str]) -> list[str]:
-    return split_z(repo.run("check-ignore", "-z", "--stdin", input=join_z(paths), check=False))
 
 
 def submodule(repo: Repo, mirror_root: str, path: str) -> Repo | None:

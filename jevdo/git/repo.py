@@ -150,6 +150,13 @@ class Repo:
         """Whether an ignore rule covers the path, which need not exist."""
         return bool(self.run("check-ignore", "--no-index", "--", f"./{path}", check=False))
 
+    def ignored_among(self, paths: Iterable[str]) -> list[str]:
+        return split_z(self.run("check-ignore", "-z", "--stdin", input=join_z(paths), check=False))
+
+    def worktree_roots(self) -> list[str]:
+        fields = split_z(self.run("worktree", "list", "--porcelain", "-z"))
+        return [self.root, *(field.removeprefix("worktree ") for field in fields if field.startswith("worktree "))]
+
     @functools.cached_property
     def _temporary(self) -> "TemporaryDirectory[str]":
         import tempfile

@@ -12,7 +12,6 @@ from jevdo.caller import Caller
 from jevdo.environment import has_activated_venv, is_venv, step_env, with_own_venv
 from jevdo.errors import Unverifiable
 from jevdo.files import digest_of, sha256
-from jevdo.git.mirror import ignored_among, worktree_roots
 from jevdo.git.repo import Repo
 from jevdo.git.snapshot import Snapshot
 from jevdo.library.action import REVIEWS_DIR
@@ -70,7 +69,7 @@ def _prepare(snapshot: Snapshot, slot: slots.Slot, caller: Caller, needs: Needs)
     if afresh:
         slot.state[COPIES] = {}
 
-    worktrees = dict.fromkeys(worktree_roots(repo), root)
+    worktrees = dict.fromkeys(repo.worktree_roots(), root)
     kinds: list[Dependencies] = []
     if needs.borrow:
         found = manifests.among(files)
@@ -78,7 +77,7 @@ def _prepare(snapshot: Snapshot, slot: slots.Slot, caller: Caller, needs: Needs)
         kinds = [python, NodeModules(repo.root, root, files, found)]
     places = [os.path.relpath(place, root) for kind in kinds for place in kind.places if is_within(place, root)]
     # A file that is merely untracked is one that the commit lacks.
-    carried = ignored_among(repo, needs.carry) if needs.carry else []
+    carried = repo.ignored_among(needs.carry) if needs.carry else []
     lost = layout.sweep(mirrors, {*places, *needs.keep}, caches)
     layout.carry(repo, carried, root)
     mirrors[0].ignore([*places, *needs.keep, *carried])
