@@ -186,7 +186,8 @@ def _pointed(words: list[Word], verb: Word | None) -> Iterator[Word]:
     if len(meant) < 2:
         return
     senses, last = verb.senses if verb else frozenset(), meant[-1]
-    if meant[0].text == "new" or senses & _REMOVING or "create" in senses:  # "delete the latest checkpoint"
+    narrowed = meant[0].text == "new" or any(part.role == "only" for part in words)  # "run only the new tests"
+    if narrowed or senses & _REMOVING or "create" in senses:  # "delete the latest checkpoint"
         yield from (part for part in meant if "new" in part.senses)
     if last.text == "fresh" or (last.root in ("script", "脚本") and "run" not in meant[0].senses):
         yield last

@@ -290,3 +290,7 @@ def test_a_synonym_does_not_win_over_an_action_that_has_the_very_words():
     }
     assert "unit" not in [pick.action for pick in select("run all tests", catalogue_of(library), {}).picks]
     assert [pick.action for pick in select("run the unit tests", catalogue_of(library), {}).picks] == ["unit"]
+
+
+def test_only_the_new_ones_is_not_all_of_them():
+    assert not select("run only the new unit tests", SHOP, {}).picks
