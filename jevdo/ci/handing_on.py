@@ -10,7 +10,7 @@ from jevdo.ci.expressions import fill, leftovers, still_holds
 from jevdo.ci.model import CiStep, Job
 from jevdo.errors import Unverifiable
 from jevdo.files import decode, write_atomically
-from jevdo.git.rewrites import default_branch
+from jevdo.git.remote import default_branch
 from jevdo.git.snapshot import Snapshot
 
 OWN_HOOK = "repro-ci-lint"

@@ -76,7 +76,8 @@ class _JobRun:
         self, job: Job, bench: Bench, snapshot: Snapshot, caller: Caller, sink: Sink, deadline: float | None
     ) -> None:
         self._job, self._bench, self._caller, self._sink, self._deadline = job, bench, caller, sink, deadline
-        self._checkout, self._content = snapshot.repo.root, bench.scratch.repo.text("rev-parse", "HEAD^{tree}")
+        scratch = bench.scratch.repo
+        self._checkout, self._content = snapshot.repo.root, scratch.tree_of(scratch.require_commit("HEAD"))
         self._runner, self._reader = Runner(job, bench, snapshot), Reader(snapshot)
         self._generated: set[str] = set()
         """New files that `git status` has to show, as it does in CI: a later step may fail the job for them."""

@@ -1,4 +1,4 @@
-"""Reaching past the edge of a shallow clone."""
+"""What `origin` has: its default branch, and commits past the edge of a shallow clone."""
 
 from jevdo.git.repo import Repo
 
@@ -19,3 +19,10 @@ def fetch_commit(repo: Repo, commit: str) -> None:
         quietly = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc")
         depth = ["--depth=1"] if is_shallow(repo) else []
         repo.run("fetch", *quietly, *depth, "--end-of-options", "origin", commit, env={"GIT_TERMINAL_PROMPT": "0"})
+
+
+def default_branch(repo: Repo) -> str | None:
+    """The branch of `origin` that a pull request would aim at."""
+    named = repo.text("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD", check=False)
+    candidates = (named.removeprefix("refs/remotes/origin/"), "main", "master")
+    return next((name for name in candidates if name and repo.commit(f"refs/remotes/origin/{name}")), None)

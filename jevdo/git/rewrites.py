@@ -53,10 +53,3 @@ def apply(repo: Repo, rewrite: Rewrite) -> bool:
     except GitError:
         return False
     return True
-
-
-def default_branch(repo: Repo) -> str | None:
-    """The branch of `origin` that a pull request would aim at."""
-    named = repo.text("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD", check=False)
-    candidates = (named.removeprefix("refs/remotes/origin/"), "main", "master")
-    return next((name for name in candidates if name and repo.commit(f"refs/remotes/origin/{name}")), None)
