@@ -11,6 +11,7 @@ from typing import Any
 
 from jevdo.environment import is_venv
 from jevdo.files import write_atomically
+from jevdo.installed import origin_of
 from jevdo.scratch.copies import remove
 
 FRESH_DAYS = 7
@@ -85,11 +86,9 @@ class Installs:
     def _holds_a_copy(self) -> bool:
         """Whether the project itself is installed as a copy, as by `pip install .`."""
         for parent in (self.directory, self._root):
-            pattern = f"{glob.escape(parent)}/*/lib/*/site-packages/*.dist-info/direct_url.json"
-            for name in glob.glob(pattern, include_hidden=True):
-                with open(name, "rb") as file:
-                    origin = json.load(file)
-                if "dir_info" in origin and not origin["dir_info"].get("editable"):
+            pattern = f"{glob.escape(parent)}/*/lib/*/site-packages/*.dist-info"
+            for origin in map(origin_of, glob.glob(pattern, include_hidden=True)):
+                if origin and origin.is_directory and not origin.editable:
                     return True
         return False
 

@@ -1,6 +1,5 @@
 """Whether a pass in the working tree also speaks for a commit with the same content."""
 
-import json
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,6 +8,7 @@ from jevdo.environment import is_venv
 from jevdo.files import digest_of, names_in, read_text, signature, up_to
 from jevdo.git.repo import Repo
 from jevdo.git.worktree import WorkTree
+from jevdo.installed import name_of, normal_name, origin_of
 from jevdo.library.action import Action
 
 _SOURCE_SUFFIXES = tuple(
@@ -101,35 +101,17 @@ def _imports_from_elsewhere(
             if entry.endswith((".pth", ".egg-link")):
                 paths += read_text(f"{site}/{entry}").splitlines()
             elif entry.endswith(".dist-info"):
-                origin, editable = _origin(f"{site}/{entry}")
+                origin, _, editable = origin_of(f"{site}/{entry}") or ("", False, False)
                 checkout = _checkout_of(origin, tree) if origin else None
-                if (checkout or _normal(entry.partition("-")[0]) in own_names) and not (editable and checkout == root):
+                if (checkout or name_of(entry) in own_names) and not (editable and checkout == root):
                     yield origin if editable else f"the copy installed in {site}"
     yield from (path for path in paths if os.path.isabs(path) and _checkout_of(path, tree) not in (None, root))
-
-
-def _normal(name: str) -> str:
-    return name.lower().replace("-", "_").replace(".", "_")
 
 
 def _project_names(directory: str) -> Iterator[str]:
     for manifest in ("pyproject.toml", "setup.cfg", "setup.py"):
         if text := read_text(os.path.join(directory, manifest)):
-            yield from map(_normal, re.findall(r"""(?m)(?:^\s*|setup\()name\s*=\s*["']?([\w.-]+)""", text)[:1])
-
-
-def _origin(dist_info: str) -> tuple[str, bool]:
-    """The local directory that a package was installed from, and whether as editable."""
-    record = read_text(f"{dist_info}/direct_url.json")
-    if '"file://' not in record or not record.rstrip().endswith("}"):
-        return "", False
-    fields = json.loads(record)
-    path = "/" + fields["url"].removeprefix("file://").partition("/")[2]
-    if "%" in path:
-        from urllib.parse import unquote
-
-        path = unquote(path)
-    return path, bool(fields.get("dir_info", {}).get("editable"))
+            yield from map(normal_name, re.findall(r"""(?m)(?:^\s*|setup\()name\s*=\s*["']?([\w.-]+)""", text)[:1])
 
 
 def _checkout_of(path: str, tree: WorkTree) -> str | None:

@@ -9,10 +9,11 @@ import shutil
 import subprocess
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
-from urllib.parse import quote, unquote, urlsplit
+from urllib.parse import quote
 
 from jevdo.errors import Unverifiable
 from jevdo.files import decode, write_atomically
+from jevdo.installed import name_of, origin_of
 from jevdo.scratch import manifests
 from jevdo.scratch.copies import remove
 from jevdo.scratch.paths import PathMap, is_within
@@ -27,7 +28,7 @@ class Distribution(NamedTuple):
 
     @property
     def name(self) -> str:
-        return manifests.normal_name(os.path.basename(self.info).partition("-")[0])
+        return name_of(self.info)
 
     def read(self, name: str) -> str:
         try:
@@ -38,11 +39,8 @@ class Distribution(NamedTuple):
 
     def origin(self) -> tuple[str, bool]:
         """The directory that it was installed from, if any, and whether imports go there."""
-        try:
-            record = json.loads(self.read("direct_url.json"))
-            return unquote(urlsplit(record["url"]).path), bool(record["dir_info"].get("editable"))
-        except (ValueError, KeyError):
-            return "", False
+        origin = origin_of(self.info)
+        return (origin.path, origin.editable) if origin and origin.is_directory else ("", False)
 
     def files(self) -> list[str]:
         """Relative to site-packages."""

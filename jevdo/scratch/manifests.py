@@ -8,6 +8,8 @@ import tomllib
 from collections.abc import Iterable
 from typing import Any
 
+from jevdo.installed import normal_name
+
 PYTHON_PROJECTS = ("pyproject.toml", "setup.cfg", "setup.py")
 PYTHON = re.compile(
     r"(^|/)(pyproject\.toml|setup\.(cfg|py)|Pipfile(\.lock)?|(uv|poetry|pdm)\.lock|pylock[^/]*\.toml"
@@ -138,7 +140,3 @@ def scripts(directory: str) -> dict[str, str] | None:
     if not name or "scripts" in (dynamic or ()) or not isinstance(declared or {}, dict):
         return None
     return {script: str(target).replace(" ", "") for script, target in (declared or {}).items()}
-
-
-def normal_name(name: str) -> str:
-    return re.sub(r"[-_.]+", "-", name).lower()
