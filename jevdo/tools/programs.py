@@ -78,6 +78,8 @@ class Tool(NamedTuple):
     named_with_subcommand: bool = False
     """Descriptions say `cargo clippy`, since its name alone tells little."""
     checks: Checks = Checks.LINT
+    purpose: str = ""
+    """What a draft says of a linter that looks at less than the code as a whole: "lint the Markdown"."""
     other_checks: tuple[str, ...] = ()
     """The subcommands whose checks are `Checks.OTHER`; "*" for all."""
     audits: tuple[str, ...] = ()
