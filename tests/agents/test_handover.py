@@ -4,6 +4,7 @@ import signal
 import sys
 
 import pytest
+import yaml
 from loopback_jev import LoopbackJev
 from scripted_agent import ScriptedAgent, traced
 from support import JEV, PROJECT, wait_for
@@ -366,7 +367,8 @@ def test_a_build_and_a_service_are_repeated_when_their_inputs_changed(repo, agen
     ],
 )
 def test_the_documented_commands_let_the_agent_use_jev_and_commit(repo, program, allows):
-    command = re.search(rf"`({program} [^`]*-[^`]*)`", (PROJECT / "docs/agents.md").read_text())[1]
+    examples = re.findall(r"(?s)```yaml\n(.*?)```", (PROJECT / "docs/agents.md").read_text())
+    (command,) = [yaml.safe_load(example)["agent"] for example in examples if f"{program} " in example]
     stand_in = repo.write(f"../bin/{program}", '#!/bin/sh\nprintf "%s\\n" "$@"\n', executable=True)
     ran = repo.jev("do", "write a haiku", env={"JEV_AGENT": command, "PATH": f"{stand_in.parent}:{repo.env['PATH']}"})
     expected = {word.format(root=repo.path.resolve(), home=repo.env["HOME"]) for word in allows}

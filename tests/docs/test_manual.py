@@ -1,11 +1,14 @@
-"""The manual's examples are run, and its links lead somewhere."""
+"""The manual's examples are run, its links lead somewhere, and it names all of the public contract."""
 
+import json
 import re
 
+import click
 import pytest
 import yaml
 from support import PROJECT, Checkout
 
+from jevdo.cli.main import jev
 from jevdo.library.parsing import parse_action
 
 PAGES = [PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md")), *sorted(PROJECT.glob("examples/*/README.md"))]
@@ -110,6 +113,66 @@ def test_every_action_in_the_manual_is_valid():
     assert len(sources) > 5
     for source in sources:
         assert parse_action("example", "example.yaml", source.encode()).description
+
+
+def commands_under(group, path):
+    """Each visible command, with the words that call it."""
+    context = click.Context(group)
+    for name in group.list_commands(context):
+        command = group.get_command(context, name)
+        if isinstance(command, click.Group):
+            yield from commands_under(command, f"{path} {name}")
+        else:
+            yield f"{path} {name}", command
+
+
+def test_every_command_is_listed_with_its_options():
+    page = (PROJECT / "docs/commands.md").read_text()
+    rows = re.findall(r"(?m)^\| `jev .*", page.replace("\n| | |", ""))
+    for words, command in commands_under(jev, "jev"):
+        listed = " ".join(row for row in rows if row.startswith(f"| `{words}"))
+        assert listed, words
+        for option in command.params:
+            if isinstance(option, click.Option) and not option.hidden and option.opts != ["--json"]:
+                assert max(option.opts, key=len) in listed, words
+
+
+def keys_in(value, under=None):
+    """The keys of a JSON value at any depth, or only those of the maps that stand `under` that key."""
+    if isinstance(value, list):
+        for item in value:
+            yield from keys_in(item, under)
+    elif isinstance(value, dict):
+        yield from value if under is None else value.get(under, ())
+        yield from keys_in(list(value.values()), under)
+
+
+def code_words(*pages):
+    """The words that these pages set as code."""
+    text = "".join((PROJECT / "docs" / page).read_text() for page in pages)
+    code = re.findall(r"(?s)```.*?```|`[^`]+`", text)
+    return set(re.findall(r"[\w-]+", " ".join(code)))
+
+
+@pytest.mark.parametrize(
+    ("schema", "pages"), [("action", ["actions.md", "monorepos.md"]), ("config", ["commands.md", "judges.md"])]
+)
+def test_every_key_of_a_schema_is_documented(schema, pages):
+    document = json.loads((PROJECT / f"schemas/{schema}.schema.json").read_text())
+    assert set(keys_in(document, under="properties")) <= code_words(*pages)
+
+
+def test_the_github_actions_inputs_and_outputs_are_documented():
+    action = yaml.safe_load((PROJECT / "action.yml").read_text())
+    assert {*action["inputs"], *action["outputs"]} <= code_words("github.md")
+
+
+def test_every_json_field_is_documented(repo):
+    repo.action("test", effect="check", run="true")
+    repo.commit()
+    for command in ("do test", "log --output", "list", "show test", "check", "doctor"):
+        document = repo.jev(*command.split(), "--json").json
+        assert set(keys_in(document)) <= code_words("commands.md"), command
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(PROJECT)))

@@ -13,7 +13,7 @@ from jevdo.shell.traits import traits
 from jevdo.tools import ecosystems, programs
 from jevdo.tools.loading import load
 
-LINTER, MANAGER = re.findall(r"```toml\n(.*?)```", (PROJECT / "docs/tools.md").read_text(), re.DOTALL)
+LINTER, MANAGER = re.findall(r"```toml\n(.*?)```", (PROJECT / "docs/architecture.md").read_text(), re.DOTALL)
 
 WORKFLOW = """
     on: push
