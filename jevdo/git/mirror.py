@@ -22,6 +22,7 @@ _SHARED_FILES = ("shallow", "info/attributes")
 _GIT_CRYPT_KEYS = "git-crypt/keys"
 _CONVERSION_FILES = (":(glob)**/.gitattributes", ".gitmodules")
 _SUBMODULE_MODE = "160000"
+_LINK_MODE = "120000"
 _PLAIN_CHECKOUT = (
     GitSetting("core.sparseCheckout", "false"),
     GitSetting("index.sparse", "false"),
@@ -41,6 +42,7 @@ _OPTIONS = as_options([*_PLAIN_CHECKOUT, *NO_HOOKS])
 
 class Listing(NamedTuple):
     files: list[str]
+    links: list[str]
     submodules: dict[str, str]
     """The commit at each path."""
 
@@ -101,8 +103,10 @@ class Mirror:
 
     def check_out(self, tree: str) -> Listing:
         self._run_as_source("read-tree", "--reset", "-u", "--no-recurse-submodules", "--no-sparse-checkout", tree)
-        files = split_z(self._run("ls-files", "-z"))
-        return Listing(files, self._submodules() if ".gitmodules" in files else {})
+        entries = os.fsdecode(self._run("ls-files", "-z", "--format=%(objectmode)%(path)"))
+        files = [entry[len(_LINK_MODE) :] for entry in entries.split("\0")[:-1]]
+        links = re.findall(f"\0{_LINK_MODE}([^\0]+)", f"\0{entries}")
+        return Listing(files, links, self._submodules() if ".gitmodules" in files else {})
 
     def commit(self, tree: str, parent: str | None) -> None:
         """Make `tree` the mirror's HEAD, so that its status is clean."""

@@ -61,6 +61,13 @@ class GitTrace:
             seen = {Reads.EVERYTHING}
         return sorted(seen - {Reads.FILES})
 
+    def has_commands(self) -> bool:
+        """Return whether git has run in this repository so far."""
+        try:
+            return next(self._commands(), None) is not None
+        except (OSError, ValueError, KeyError):
+            return True
+
     def _commands(self) -> Iterator[list[str]]:
         """Yield the arguments of each git command that ran in this repository, and not in one that a test made."""
         started = {}

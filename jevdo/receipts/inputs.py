@@ -53,6 +53,17 @@ class Inputs:
             found.update(self._settings_in(directory))
         return sorted(self._with_link_targets(found))
 
+    def directories(self, pathspecs: Sequence[str], cwd: str) -> set[str]:
+        """Return `cwd`, the directories of `files`, and all above them."""
+        return _with_parents([cwd, *(os.path.dirname(entry.path) for entry in self.files(pathspecs, cwd))])
+
+    def tracked_parent(self, path: str) -> str:
+        """Return the nearest directory above a path that has a tracked file somewhere in it."""
+        directory = os.path.dirname(path)
+        while directory and not self._listing.starting_with(f"{directory}/"):
+            directory = os.path.dirname(directory)
+        return directory
+
     @functools.cached_property
     def _listing(self) -> TreeListing:
         return TreeListing(self._snapshot)

@@ -178,6 +178,21 @@ class ProofKey:
             counted.update(entry.path for entry in inputs.files(directory))
         return [path for path in changed if path in counted]
 
+    def looks_at(self, untracked: str) -> bool:
+        """Return whether an untracked path lies among the files that count for this key, or in a directory above."""
+        if not self._is_narrowed:
+            return True
+        if any(inputs.reaches(directory, untracked) for inputs, directory in self._packages):
+            return True
+        return bool(self._narrowed) and self._source.inputs.tracked_parent(untracked) in self._input_directories
+
+    @functools.cached_property
+    def _input_directories(self) -> set[str]:
+        directories: set[str] = set()
+        for pathspecs, cwd in self._narrowed:
+            directories |= self._source.inputs.directories(pathspecs, cwd)
+        return directories
+
     @functools.cached_property
     def _readers(self) -> list[ActionCall]:
         """The parts that read files."""

@@ -31,6 +31,13 @@ class PackageInputs:
             entries += self.reach.files.get(place, [])
         return entries
 
+    def reaches(self, directory: str, path: str) -> bool:
+        """Return False for a path in a package that the one in `directory` cannot reach."""
+        from jevdo.monorepo.members import owner_of
+
+        owner = owner_of(path, self.reach.files)
+        return owner is None or owner in self.reach.from_package(directory)
+
     @functools.cached_property
     def reach(self) -> "Reach":
         from jevdo.monorepo.reach import Reach  # A proven hook reads no manifest.

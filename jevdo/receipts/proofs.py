@@ -1,7 +1,7 @@
 """Proofs: passes in the scratch checkout, and when one stands in for a run. Any doubt is a miss."""
 
 import time
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from jevdo.caller import Interface
@@ -24,6 +24,8 @@ class Proof(NamedTuple):
     git: Mapping[str, str]
     git_traits: Sequence[str]
     """The ways in which the check was seen to read git."""
+    neighbours: Mapping[str, str]
+    """The steps and carried files that it met without asking for them."""
     tree: str
     notes: Sequence[str]
     """What the verdict has to say about it, such as whose packages were used."""
@@ -34,11 +36,20 @@ class Lookup(NamedTuple):
 
     receipt: Receipt | None = None
     reason: str = ""
+    only_neighbours_differ: bool = False
+    """It has a proof that would count, but for a change to what it met without asking for it."""
 
 
-def make_proof(key: ProofKey, git_traits: Collection[str], notes: Sequence[str]) -> dict[str, Any]:
+NeighboursNow = Callable[[Collection[str]], Mapping[str, str]]
+"""Given the names of a proof's neighbours, returns the digests of those that the present plan has."""
+
+
+def make_proof(
+    key: ProofKey, git_traits: Collection[str], neighbours: Mapping[str, str], notes: Sequence[str]
+) -> dict[str, Any]:
     git = key.git_state(git_traits)
-    return Proof(key.identity, key.machine_state(), git, sorted(git_traits), key.snapshot.tree, notes)._asdict()
+    proof = Proof(key.identity, key.machine_state(), git, sorted(git_traits), neighbours, key.snapshot.tree, notes)
+    return proof._asdict()
 
 
 def proof_of(receipt: Receipt) -> Proof | None:
@@ -52,6 +63,7 @@ def proof_of(receipt: Receipt) -> Proof | None:
             dict(proof.conditions),
             dict(proof.git),
             list(map(str, proof.git_traits)),
+            dict(proof.neighbours),
             str(proof.tree),
             list(map(str, proof.notes)),
         )
@@ -59,24 +71,29 @@ def proof_of(receipt: Receipt) -> Proof | None:
         return None
 
 
-def find_proof(receipt_store: ReceiptStore, key: ProofKey, *, explain: bool = False) -> Lookup:
+def find_proof(
+    receipt_store: ReceiptStore, key: ProofKey, neighbours_now: NeighboursNow, *, explain: bool = False
+) -> Lookup:
     """Return a proof that counts for the key. With `explain`, a miss on new content names the files that differ."""
     if key.not_reusable:
         return Lookup(reason=key.not_reusable)
 
     runs = receipt_store.of_subject(key.digest, _RUNS_SEARCHED)
-    objections = []
+    misses = []
     for run in runs:
         proof = proof_of(run)
         if proof is None:
             continue
         objection = _later_failure(run, runs) or _expiry(receipt_store, run) or _changed_conditions(proof, key)
-        if not objection:
+        if objection:
+            misses.append(Lookup(reason=objection))
+        elif proof.neighbours and (changes := describe_changes(proof.neighbours, neighbours_now(proof.neighbours))):
+            misses.append(Lookup(reason=changes, only_neighbours_differ=True))
+        else:
             return Lookup(run, f"receipt {run.id} passed on the same content, with the same tools and variables")
-        objections.append(objection)
 
-    if objections:
-        return Lookup(reason=objections[0])
+    if misses:
+        return misses[0]
     if any(run.outcome == Outcome.PASSED and run.place != SCRATCH for run in runs):
         return Lookup(reason="a pass in your own checkout is no proof; `jev verify --worktree` makes one")
     if explain and not runs:

@@ -1,18 +1,20 @@
 """Runs a plan's steps in order, neighbouring checks in parallel, and reuses what is proven."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from jevdo.caller import STDERR, Caller
 from jevdo.enums import Outcome, worst
 from jevdo.errors import JevError, Unverifiable
 from jevdo.git.snapshot import Snapshot
+from jevdo.library.action import Action
 from jevdo.receipts.key import KeySource
 from jevdo.receipts.proofs import Lookup, proof_of
 from jevdo.receipts.receipt import INTERRUPTED, Receipt
 from jevdo.running.context import Context
 from jevdo.running.joining import CheckLocks
+from jevdo.running.neighbours import Neighbours
 from jevdo.running.placed_step import PlacedStep
 from jevdo.running.plan import Plan, Step
 from jevdo.running.reuse import find_reusable, key_to_share, reason_to_skip
@@ -63,9 +65,12 @@ class _Executor:
         self._placed = [
             PlacedStep(plan, position, site, context, self._key_source) for position in range(len(plan.steps))
         ]
-        self._runners = [StepRunner(placed) for placed in self._placed]
+        self._neighbours = Neighbours(self._placed)
+        self._runners = [StepRunner(placed, self._neighbours) for placed in self._placed]
         self._source: KeySource | None = None
         self._proven: dict[int, Lookup] = {}
+        self._going_first: set[int] = set()
+        """Checks that run again only because a neighbour changed. Before the others, their proofs are their own."""
         self._receipts: dict[int, Receipt] = {}
         self._refusal: JevError | None = None
         self._has_failed = False
@@ -97,7 +102,7 @@ class _Executor:
         for placed in self._placed:
             if placed.action.is_check:
                 continue
-            if find_reusable(placed).receipt or reason_to_skip(placed):
+            if find_reusable(placed, self._neighbours).receipt or reason_to_skip(placed):
                 left_out.append(placed.step)
         return left_out
 
@@ -111,8 +116,11 @@ class _Executor:
     def _choose_steps(self) -> list[int]:
         """Find the proven checks, and return the steps that are wanted: not the set-up that only they need."""
         for position, placed in enumerate(self._placed):
-            if placed.step.is_check and (found := find_reusable(placed)).receipt:
+            found = find_reusable(placed, self._neighbours) if placed.step.is_check else Lookup()
+            if found.receipt:
                 self._proven[position] = found
+            elif found.only_neighbours_differ:
+                self._going_first.update([position, *placed.needs])
         if self._context.check_locks:
             self._join_runs_under_way(self._context.check_locks)
 
@@ -136,7 +144,9 @@ class _Executor:
             return
         labels = {position: self._plan.steps[position].label for position in keys}
         for position in locks.acquire(keys, labels):
-            receipt = find_reusable(self._placed[position]).receipt or locks.failure_meanwhile(position)
+            receipt = find_reusable(self._placed[position], self._neighbours).receipt or locks.failure_meanwhile(
+                position
+            )
             if receipt:
                 self._proven[position] = Lookup(receipt, f"another process has just run it (receipt {receipt.id})")
                 self._run_or_reuse(position, alone=False)
@@ -187,15 +197,26 @@ class _Executor:
 
     def _run_batch(self, batch: Sequence[int]) -> None:
         members = set(batch)
-        needs = {position: list(members.intersection(self._plan.transitive_needs(position))) for position in batch}
+        needs = {position: list(members.intersection(self._placed[position].needs)) for position in batch}
         to_run = {position: self._plan.steps[position].action for position in batch if position not in self._proven}
         is_parallel = self._placed[batch[0]].runs_beside_others
         if is_parallel and len(to_run) > 1:
-            for earlier, later in racing_pairs(to_run, self._context.implementation):
+            for earlier, later in self._ordered_pairs(to_run):
                 needs[later].append(earlier)
         # Fixes run one after another, each even if an earlier one failed: it may mend what that one found.
         without_thread = self._proven if is_parallel else members
         schedule(needs, self._run_step, self._must_stop, instant=without_thread)
+
+    def _ordered_pairs(self, checks: Mapping[int, Action]) -> list[tuple[int, int]]:
+        """Return the checks that must not run side by side, though neither needs the other. The earlier comes first."""
+        first = {position: action for position, action in checks.items() if position in self._going_first}
+        rest = {position: action for position, action in checks.items() if position not in first}
+        implementation = self._context.implementation
+        return [
+            *racing_pairs(first, implementation),
+            *itertools.product(first, rest),
+            *racing_pairs(rest, implementation),
+        ]
 
     def _must_stop(self) -> bool:
         return bool(self._refusal or self._context.caller.interrupt.count)
@@ -213,7 +234,7 @@ class _Executor:
         label = runner.step.label
         try:
             self._context.recheck_approval(runner.step)
-            found = self._proven.get(position) or find_reusable(self._placed[position])
+            found = self._proven.get(position) or find_reusable(self._placed[position], self._neighbours)
         except JevError as refusal:
             self._refusal = refusal
             return None

@@ -31,13 +31,15 @@ class PlacedStep:
         self.key_source = key_source
         self._plan = plan
         self._position = position
-        needs = [plan.steps[need] for need in plan.transitive_needs(position)]
+        self.needs = plan.transitive_needs(position)
+        """The positions of all that it needs."""
+        needs = [plan.steps[need] for need in self.needs]
         self.calls = [self._call_of(step) for step in (self.step, *needs)]
         self.implementation = self.calls[0].implementation
 
     def own_plan(self) -> Plan:
         """Return its needs, and last the step itself."""
-        return self._plan.only([*self._plan.transitive_needs(self._position), self._position])
+        return self._plan.only([*self.needs, self._position])
 
     @property
     def runs_beside_others(self) -> bool:

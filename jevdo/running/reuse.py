@@ -4,20 +4,22 @@ from jevdo.enums import FileScope, Outcome
 from jevdo.receipts.key import ProofKey
 from jevdo.receipts.proofs import Lookup, find_proof
 from jevdo.running.command import OnChange
+from jevdo.running.neighbours import Neighbours
 from jevdo.running.placed_step import PlacedStep
 
 
-def find_reusable(placed: PlacedStep) -> Lookup:
+def find_reusable(placed: PlacedStep, neighbours: Neighbours) -> Lookup:
     """Return a check's proof, or the last run of a set-up whose result is still there."""
     if not placed.step.reusable or placed.context.accept_only:
         return Lookup()
     if error := placed.digest_error():
         return Lookup(reason=error)
     if placed.step.is_check:
-        if (whole := _proof_for_all_files(placed)).receipt:
+        if (whole := _proof_for_all_files(placed, neighbours)).receipt:
             return whole
         key = ProofKey(placed.calls, placed.key_source())
-        return find_proof(placed.context.receipt_store, key, explain=placed.context.caller.events.explaining)
+        explain = placed.context.caller.events.explaining
+        return find_proof(placed.context.receipt_store, key, neighbours.terms_now, explain=explain)
 
     if placed.action.is_fix:
         return Lookup()
@@ -41,7 +43,7 @@ def key_to_share(placed: PlacedStep) -> ProofKey | None:
     return key if key and not key.not_reusable else None
 
 
-def _proof_for_all_files(placed: PlacedStep) -> Lookup:
+def _proof_for_all_files(placed: PlacedStep, neighbours: Neighbours) -> Lookup:
     """Return a proof on all matching files, which holds for the staged ones too.
 
     That of a hook manager does not, since a run on all files skips the hooks that judge the act of committing.
@@ -50,7 +52,7 @@ def _proof_for_all_files(placed: PlacedStep) -> Lookup:
     if not own.sees_some_files_only or own.takes_staged_files:
         return Lookup()
     key = ProofKey([own._replace(scope=FileScope.ALL), *needs], placed.key_source())
-    return find_proof(placed.context.receipt_store, key)
+    return find_proof(placed.context.receipt_store, key, neighbours.terms_now)
 
 
 def reason_to_skip(placed: PlacedStep) -> str:

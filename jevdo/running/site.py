@@ -4,12 +4,19 @@ import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from jevdo.git.changes import TreeState
 from jevdo.git.repo import Repo
 from jevdo.git.snapshot import Snapshot
 from jevdo.git.worktree import WorkTree
 from jevdo.running.plan import Step
+
+if TYPE_CHECKING:
+    from jevdo.scratch.git_watch import GitWatch
+
+LeftFiles = Mapping[str, object]
+"""Untracked paths, each with a value that changes when it is written."""
 
 
 class Site(ABC):
@@ -77,6 +84,14 @@ class ActionSite(Site):
     @abstractmethod
     def env_for(self, step: Step) -> Mapping[str, str]:
         """Return the variables that a step starts with."""
+
+    def git_watch(self) -> "GitWatch | None":
+        """Return what watches the steps' use of git, if their passes are proofs."""
+        return None
+
+    def left_files(self) -> LeftFiles:
+        """Return what steps have left here for others to find, as last seen, if their passes are proofs."""
+        return {}
 
     def may_have_result_of(self, step: Step) -> bool:
         """Return False if what a set-up step made here earlier is known to be gone or out of date."""

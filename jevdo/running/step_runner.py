@@ -12,6 +12,7 @@ from jevdo.receipts.key import ProofKey
 from jevdo.receipts.proofs import make_proof, proof_of
 from jevdo.receipts.receipt import INTERRUPTED, Receipt
 from jevdo.running.command import OnChange
+from jevdo.running.neighbours import Neighbours
 from jevdo.running.placed_step import PlacedStep
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
 
 class StepRunner:
-    def __init__(self, placed: PlacedStep) -> None:
+    def __init__(self, placed: PlacedStep, neighbours: Neighbours) -> None:
         self.step = placed.step
         self.work: StepWork | None = None
         self.git_traits: set[str] = set()
@@ -29,6 +30,7 @@ class StepRunner:
         self.saw_changes = False
         """Tracked files changed while it ran, whoever changed them."""
         self._placed = placed
+        self._neighbours = neighbours
         self._action = placed.action
         self._context = placed.context
         self._site = placed.site
@@ -41,6 +43,8 @@ class StepRunner:
         """Record that an earlier pass, or the failure of a run that this one joined, stood in for this step."""
         if proof := proof_of(earlier):
             self.git_traits.update(proof.git_traits)
+        if self._site.proves and not self.step.is_check:
+            self._neighbours.note_present(self._placed)
         receipt = self._placed.opening_receipt()._replace(
             outcome=earlier.outcome,
             reason="" if earlier.outcome == Outcome.PASSED else earlier.reason,
@@ -88,7 +92,8 @@ class StepRunner:
         receipt = self._run_watched(receipt, alone=alone)
         if receipt.outcome != Outcome.PASSED or self.fixed_paths or key.not_reusable or self.saw_changes:
             return receipt
-        return receipt._replace(proof=make_proof(key, self.git_traits, self._site.notes))
+        neighbours = self._neighbours.terms_met_by(self._placed, key)
+        return receipt._replace(proof=make_proof(key, self.git_traits, neighbours, self._site.notes))
 
     def _run_setup(self, receipt: Receipt, *, alone: bool) -> Receipt:
         last_run = self._placed.last_run()
@@ -108,19 +113,13 @@ class StepRunner:
 
     def _run_watched(self, receipt: Receipt, *, alone: bool) -> Receipt:
         """Run the step, and fail it if it changed tracked files where it must not."""
-        from jevdo.git.trace import GitTrace
-        from jevdo.running.step_work import StepWork  # A proven hook starts no step.
-
         is_watched = self._placed.runs_at_site() and self._placed.on_change() is not OnChange.ALLOW
         before = self._site.capture() if is_watched else None
-        # An install's git commands set up hooks, as husky's do, and bear on no verdict.
-        is_traced = self._site.proves and self._placed.runs_at_site() and not self._placed.only_installs()
-        git_trace = GitTrace(self._site.prepare()) if is_traced else None
+        is_in_scratch = self._site.proves and self._placed.runs_at_site()
+        if is_in_scratch:
+            self._neighbours.note_started(self._placed)
         with self._staging_context():
-            self.work = StepWork(self._placed, alone=alone, git_trace=git_trace)
-            receipt = self.work.run(receipt)
-        if git_trace:
-            self.git_traits.update(git_trace.traits())
+            receipt = self._work(receipt, alone=alone)
 
         interrupted = self._context.caller.interrupt.count
         if before and not interrupted:
@@ -130,8 +129,27 @@ class StepRunner:
                 receipt = self._judge_changes(receipt, tracked_changes(before, self._site.recapture()), alone=alone)
         elif self._placed.runs_at_site():
             self._site.forget_state()
+        if is_in_scratch and not interrupted:
+            self._neighbours.note_ended(self._placed)
         if interrupted and receipt.outcome == Outcome.PASSED and not self._action.service:
             return receipt._replace(outcome=Outcome.UNVERIFIED, reason=INTERRUPTED)
+        return receipt
+
+    def _work(self, receipt: Receipt, *, alone: bool) -> Receipt:
+        """Do the step's own work, and note what it reads of git."""
+        from jevdo.running.step_work import StepWork  # A proven hook starts no step.
+
+        # An install's git commands set up hooks, as husky's do, and bear on no verdict.
+        is_traced = self._placed.runs_at_site() and not self._placed.only_installs()
+        watch = self._site.git_watch() if is_traced else None
+        if watch is None:
+            self.work = StepWork(self._placed, alone=alone)
+            return self.work.run(receipt)
+        with watch.step() as trace:
+            self.work = StepWork(self._placed, alone=alone, git_trace=trace)
+            receipt = self.work.run(receipt)
+            # A pass on the staged files serves only another try at the same commit, and a search would slow each one.
+            self.git_traits.update(watch.traits(trace, may_search=not self._placed.calls[0].sees_some_files_only))
         return receipt
 
     def _judge_rewrites(self, receipt: Receipt, before: TreeState) -> Receipt:

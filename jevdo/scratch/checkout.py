@@ -42,6 +42,8 @@ class Scratch(NamedTuple):
     """The user has no `.venv` and has activated none, so one that a set-up makes here is the project's."""
     task_caches: Sequence[TaskCache]
     tox_environments: ToxEnvironments
+    provided: Sequence[str]
+    """The untracked paths that jev has put there."""
 
     def current_env(self) -> dict[str, str]:
         return with_own_venv(self.env, self.repo.root) if self.awaits_venv else self.env
@@ -111,9 +113,9 @@ def _prepare(
         moves |= packages.moves
         expected += [os.path.relpath(place, slot.root) for place in packages.places if is_within(place, slot.root)]
     mirror.ignore(expected)
-    cleanup.enter_context(carried_in(repo, carried, slot.root))
-
     paths = PathMap({**moves, slot.path: slot.path})
+    cleanup.enter_context(carried_in(repo, carried, slot.root, paths))
+
     env = _scratch_env(situation, paths)
     for packages in sets:
         env = packages.variables(env)
@@ -128,7 +130,7 @@ def _prepare(
         cache.prepare(fresh=options.fresh)
 
     awaits_venv = not has_activated_venv(caller.env) and not is_venv(repo.path(".venv"))
-    return Scratch(Repo(slot.root, env), env, dependencies, slot.path, awaits_venv, caches, tox_environments)
+    return Scratch(Repo(slot.root, env), env, dependencies, slot.path, awaits_venv, caches, tox_environments, expected)
 
 
 def _package_sets(situation: Situation, options: CheckoutOptions) -> list[Packages]:

@@ -4,7 +4,7 @@ import os
 from typing import NamedTuple
 
 from jevdo.errors import Unverifiable
-from jevdo.files import read_file, write_atomically
+from jevdo.files import is_within, read_file, write_atomically
 from jevdo.git.config_file import config_text
 from jevdo.git.mirror import Mirror
 from jevdo.git.repo import Repo
@@ -32,6 +32,7 @@ def lay_out(snapshot: Snapshot, root: str, *, staged: bool) -> Layout:
         _empty(root, but=".git")
         remove(os.path.join(mirror.git_dir, "index"))
     listing = mirror.check_out(tree)
+    _refuse_links_to_the_user(listing.links, root, snapshot.repo.root)
     is_committed = snapshot.commit is not None and tree == snapshot.repo.tree_of(snapshot.commit)
     if not staged and not is_committed:
         mirror.commit(tree, snapshot.commit)
@@ -43,6 +44,17 @@ def lay_out(snapshot: Snapshot, root: str, *, staged: bool) -> Layout:
             layout.files.extend(f"{path}/{file}" for file in inner.files)
     layout.files.sort()
     return layout
+
+
+def _refuse_links_to_the_user(links: list[str], root: str, user_root: str) -> None:
+    """Raise Unverifiable if a link would have a check read the working tree in place of the content."""
+    # Where the checkout is the home directory, its links to other files there are meant.
+    if is_within(root, user_root):
+        return
+    for link in links:
+        if is_within(os.path.realpath(os.path.join(root, link)), user_root):
+            problem = f"the link {link} names your checkout by its full path, so checks would not read the commit"
+            raise Unverifiable(problem, "make the link relative")
 
 
 def _renew_git_directory(mirror: Mirror, snapshot: Snapshot) -> bool:

@@ -33,7 +33,12 @@ class PathMap:
 
     def text(self, text: str) -> str:
         """Return a text with each path in it translated."""
-        return self._paths.sub(lambda found: self.path(found[0]), text)
+        return self._paths.sub(lambda found: self._keeping_slashes(found[0]), text)
+
+    def _keeping_slashes(self, path: str) -> str:
+        """The path of `sqlite:////home/me/app/db` starts at the last of the four."""
+        from_last_slash = f"/{path.lstrip('/')}"
+        return path.removesuffix(from_last_slash) + self.path(from_last_slash)
 
     def appears_in(self, file: str) -> bool:
         """Return whether a text file holds a path that has a counterpart."""

@@ -15,10 +15,11 @@ from jevdo.receipts.carried import carried_files
 from jevdo.receipts.receipt import SCRATCH
 from jevdo.receipts.variables import passed_on
 from jevdo.running.plan import Plan, Step
-from jevdo.running.site import ActionSite
+from jevdo.running.site import ActionSite, LeftFiles
 
 if TYPE_CHECKING:
     from jevdo.scratch.checkout import Scratch
+    from jevdo.scratch.git_watch import GitWatch
 
 
 class ScratchSite(ActionSite):
@@ -34,6 +35,7 @@ class ScratchSite(ActionSite):
         self._cleanup = cleanup
         self._user_env = step_env(caller.env, library.snapshot.repo.root)
         self._scratch: Scratch | None = None
+        self._git_watch: GitWatch | None = None
         self._failure: Exception | None = None
 
     @property
@@ -70,6 +72,19 @@ class ScratchSite(ActionSite):
             env = cache.env_for(step.action, step.command.env, env)
         return env
 
+    def git_watch(self) -> "GitWatch":
+        from jevdo.scratch.git_watch import GitWatch
+
+        with self._lock:
+            if self._git_watch is None:
+                self._git_watch = GitWatch(self.prepare())
+            return self._git_watch
+
+    def left_files(self) -> LeftFiles:
+        from jevdo.scratch.left_files import left_files
+
+        return left_files(self.capture().worktree, self._laid_out().provided)
+
     def may_have_result_of(self, step: Step) -> bool:
         """Of what a step makes here, only installed packages outlast a move."""
         return self._laid_out().dependencies.has_result_of(step.action)
@@ -81,10 +96,13 @@ class ScratchSite(ActionSite):
         """A commit's first look is the staged content itself, which spares a walk over every file."""
         scratch = self._laid_out()
         content = self.content
-        if self._state or not content.staged or scratch.dependencies.has_made_any:
+        if self._state:
             return super()._next_look()
+        repo = self.git_watch().unwatched_repo
+        if not content.staged or scratch.dependencies.has_made_any:
+            return WorkTree(repo)
         staged = [difference.path for difference in differences(content, committed_tree(content))]
-        return WorkTree.just_checked_out(scratch.repo, content.commit, content.tree, staged)
+        return WorkTree.just_checked_out(repo, content.commit, content.tree, staged)
 
     def _laid_out(self) -> "Scratch":
         """Return the checkout. A failure to make it is every step's, and is not tried again."""

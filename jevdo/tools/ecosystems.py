@@ -28,6 +28,8 @@ class Ecosystem(NamedTuple):
     """Where installed packages are kept."""
     caches: tuple[str, ...] = ()
     """What tools write in order to be quicker next time."""
+    builders: tuple[str, ...] = ()
+    """Programs that keep their builds in its `caches`, and bring those up to date whenever they run."""
     by_products: tuple[str, ...] = ()
     """Reports and other output that nothing reads back."""
     sources: tuple[str, ...] = ()
@@ -119,6 +121,15 @@ def named(ecosystem: str) -> Ecosystem:
 @cache
 def standalone_programs() -> frozenset[str]:
     return frozenset(load("ecosystems")["standalone_programs"])
+
+
+@cache
+def own_caches() -> tuple[str, ...]:
+    return tuple(load("ecosystems")["own_caches"])
+
+
+def git_libraries() -> tuple[str, ...]:
+    return tuple(load("ecosystems")["git_libraries"])
 
 
 @cache
