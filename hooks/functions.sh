@@ -49,6 +49,10 @@ run_after() {
     esac
     other=$1 hook=$2
     shift 2
+    if [ ! -x "$other" ] && [ ! -d "$common/lfs/objects" ]; then
+        run_jev hook "$hook" "$@" >&2
+        return
+    fi
     refs=
     case $hook in pre-push | post-rewrite) refs=$(command -p cat) ;; esac
     if [ -x "$other" ]; then
