@@ -12,7 +12,7 @@ from jevdo.errors import Invalid, JevError, Problem
 from jevdo.library import departures, graph
 from jevdo.library.action import Action
 from jevdo.library.library import Library
-from jevdo.library.review import record_file, recorded_status, review_status
+from jevdo.library.review import record_file, review_status
 from jevdo.running.command import scripts_for
 
 
@@ -23,6 +23,8 @@ class ActionStatus(NamedTuple):
     action: Action | None
     """None if its file is invalid."""
     problems: Sequence[Problem] = ()
+    is_unrecorded: bool = False
+    """It is active in this clone, and would not be in another."""
 
 
 class LibraryCheck(NamedTuple):
@@ -51,7 +53,7 @@ def entry(library: Library, name: str) -> ActionStatus:
         state = review_status(library, action)
     except Invalid as error:
         return ActionStatus(name, ReviewStatus.INVALID, error.problems[0].message, library.find(name), error.problems)
-    return ActionStatus(name, state.status, state.reason, action)
+    return ActionStatus(name, state.status, state.reason, action, is_unrecorded=state.is_unrecorded)
 
 
 def entries(library: Library) -> list[ActionStatus]:
@@ -67,7 +69,7 @@ def check(library: Library, base: str | None = None, *, warn: bool = True) -> Li
     warnings = [Problem(file, None, "not read", "an Action's file is NAME.yaml") for file in library.strays()]
     if warn:
         warnings += _unmatched_inputs(library)
-    warnings += _unrecorded_approvals(library, statuses)
+    warnings += _unrecorded_approvals(statuses)
     checked = LibraryCheck(statuses, _blocking(library, statuses), _problems(library, statuses), warnings)
     if not base:
         return checked
@@ -113,16 +115,15 @@ def _blocking(library: Library, statuses: Sequence[ActionStatus]) -> list[Action
     return blocking
 
 
-def _unrecorded_approvals(library: Library, statuses: Sequence[ActionStatus]) -> Iterator[Problem]:
-    for name in unrecorded(library, statuses):
+def _unrecorded_approvals(statuses: Sequence[ActionStatus]) -> Iterator[Problem]:
+    for name in unrecorded(statuses):
         hint = f"for other clones and CI, run `jev review {name}` and commit .jev/"
         yield Problem(record_file(name), None, f"`{name}` is approved in this clone only", hint)
 
 
-def unrecorded(library: Library, statuses: Sequence[ActionStatus]) -> list[str]:
+def unrecorded(statuses: Sequence[ActionStatus]) -> list[str]:
     """Return the names of the Actions that are active in this clone, and would not be in another."""
-    active = [one.action for one in statuses if one.action and one.status == ReviewStatus.ACTIVE]
-    return [action.name for action in active if recorded_status(library, action).status != ReviewStatus.ACTIVE]
+    return [one.name for one in statuses if one.is_unrecorded]
 
 
 def _unmatched_inputs(library: Library) -> Iterator[Problem]:

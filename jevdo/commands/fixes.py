@@ -1,7 +1,7 @@
 """A commit's fixes: run in the scratch checkout until they change nothing, and only then written to the user's side."""
 
+from jevdo.commands.prove import prove_plan
 from jevdo.commands.result import Result
-from jevdo.commands.run import prove_plan
 from jevdo.commands.workspace import Workspace
 from jevdo.enums import Outcome
 from jevdo.errors import JevError, first_few

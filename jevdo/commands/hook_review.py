@@ -1,9 +1,8 @@
 """What a hook asks of the library: that its own plan is approved, and that nothing has left that plan unreviewed."""
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from jevdo.commands.check import ActionStatus, entries, unrecorded
 from jevdo.commands.workspace import Workspace
 from jevdo.enums import GitHook, ReviewStatus
 from jevdo.errors import Invalid, Problem, first_few
@@ -11,6 +10,9 @@ from jevdo.library import departures, graph
 from jevdo.library.action import REVIEWS_DIR, Action
 from jevdo.library.library import Library
 from jevdo.library.review import named_hooks
+
+if TYPE_CHECKING:
+    from jevdo.commands.check import ActionStatus
 
 
 class Unreviewed(Exception):
@@ -60,6 +62,8 @@ def _mention_the_others(workspace: Workspace, found: _HookedActions) -> None:
 
 
 def _find_hooked(library: Library, hooks: Sequence[str]) -> _HookedActions:
+    from jevdo.commands.check import entries, unrecorded  # Most hooks find the answer in the cache.
+
     guarded = _guarded(hooks)
     roots = [action for action in library.actions() if named_hooks(action) & guarded]
     plan = graph.with_needs(library, roots)
@@ -82,7 +86,7 @@ def _find_hooked(library: Library, hooks: Sequence[str]) -> _HookedActions:
     if waiting:
         raise Unreviewed(waiting)
     hooked = [(bound.name, bound.project) for bound in library.bindings() if set(hooks).intersection(bound.hooks)]
-    return _HookedActions(hooked, unrelated, unrecorded(library, statuses))
+    return _HookedActions(hooked, unrelated, unrecorded(statuses))
 
 
 def _names_with_needs(plan: Sequence[Action]) -> set[str]:
@@ -94,7 +98,7 @@ def _names_with_needs(plan: Sequence[Action]) -> set[str]:
     return names
 
 
-def _may_have_left(library: Library, one: ActionStatus, hooks: Collection[str]) -> bool:
+def _may_have_left(library: Library, one: "ActionStatus", hooks: Collection[str]) -> bool:
     """Return whether an Action outside the plan may have been approved for one of the hooks, or be meant for one."""
     if one.status == ReviewStatus.ACTIVE:
         return False
@@ -106,7 +110,7 @@ def _may_have_left(library: Library, one: ActionStatus, hooks: Collection[str]) 
     return approved_for is None or not approved_for.isdisjoint(hooks)
 
 
-def _problems(library: Library, plan: Sequence[Action], concerned: Sequence[ActionStatus]) -> list[Problem]:
+def _problems(library: Library, plan: Sequence[Action], concerned: Sequence["ActionStatus"]) -> list[Problem]:
     problems: list[Problem] = []
     for one in concerned:
         problems += one.problems

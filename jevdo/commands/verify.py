@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from jevdo.caller import SKIP_VARIABLE, Interface
-from jevdo.commands.fixes import prove_with_fixes
 from jevdo.commands.hook_review import Unreviewed, hooked_actions
+from jevdo.commands.prove import prove_plan
 from jevdo.commands.result import Result
-from jevdo.commands.run import prove_plan
 from jevdo.commands.workspace import Workspace
 from jevdo.enums import FileScope, GitHook, Outcome, worst
 from jevdo.errors import JevError, Unverifiable
@@ -217,5 +216,7 @@ def _run_checks(
     if skipped:
         success = f"{SKIP_VARIABLE} skipped {', '.join(skipped)}"
     if options.keeps_fixes:
+        from jevdo.commands.fixes import prove_with_fixes
+
         return prove_with_fixes(workspace, library, plan, with_files, choice, success)
     return prove_plan(workspace, library, with_files, choice, success)

@@ -46,6 +46,8 @@ class ReviewState(NamedTuple):
     status: ReviewStatus
     reason: str = ""
     """For an active Action, how it was approved."""
+    is_unrecorded: bool = False
+    """It is active by an approval in this clone alone."""
 
 
 def record_file(name: str) -> str:
@@ -83,7 +85,7 @@ def review_status(library: Library, action: Action) -> ReviewState:
     if state.status == ReviewStatus.ACTIVE:
         return state
     if approved_here(library, action, recorded_definition(library.snapshot, action.name)):
-        return ReviewState(ReviewStatus.ACTIVE, Approval.REVIEWED)
+        return ReviewState(ReviewStatus.ACTIVE, Approval.REVIEWED, is_unrecorded=True)
     return state
 
 

@@ -28,8 +28,6 @@ def test_a_named_action_and_proven_hooks_import_nothing_heavy(repo):
     by_name = imported_by(repo, "do", "test")
     assert "jevdo.commands.do" in by_name
     assert by_name & {*HEAVY, "jevdo.packages", "jevdo.sites.scratch", "jevdo.selection.choose"} == set()
-    assert (
-        imported_by(repo, "hook", "pre-push", "origin", "url", input=update) & {*HEAVY, "jevdo.running.invocation"}
-        == set()
-    )
+    by_push = imported_by(repo, "hook", "pre-push", "origin", "url", input=update)
+    assert by_push & {*HEAVY, "jevdo.running.invocation", "jevdo.commands.run", "jevdo.commands.check"} == set()
     assert imported_by(repo, "hook", "pre-commit") & HEAVY == set()
