@@ -18,8 +18,11 @@ def command(as_json: bool) -> None:
       jev doctor
     """
     with session(as_json=as_json) as workspace:
-        wanted = wanted_hooks(workspace.library())
-        findings = [*examine(workspace), *hook_findings(workspace.repo, wanted), *jj_findings(workspace.repo, wanted)]
+        library = workspace.library()
+        wanted = wanted_hooks(library)
+        findings = list(examine(workspace, library))
+        findings += hook_findings(workspace.repo, wanted)
+        findings += jj_findings(workspace.repo, wanted)
         if as_json:
             echo_json({"findings": [finding._asdict() for finding in findings]})
         else:

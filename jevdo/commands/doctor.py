@@ -29,12 +29,12 @@ class Finding(NamedTuple):
     text: str
 
 
-def examine(workspace: Workspace) -> Iterator[Finding]:
+def examine(workspace: Workspace, library: Library) -> Iterator[Finding]:
     yield Finding("jev", True, f"{__version__} on Python {sys.version.split()[0]}")
     yield _git(workspace)
     bash = which("bash", workspace.env, workspace.repo.root)
     yield Finding("bash", bool(bash), bash or "not on PATH; Actions run in it")
-    yield from _library(workspace)
+    yield from _library(workspace, library)
     yield _store(workspace)
     if venv := workspace.env.get("VIRTUAL_ENV"):
         yield Finding("venv", True, venv)
@@ -67,8 +67,7 @@ def _models(workspace: Workspace) -> Iterator[Finding]:
     yield Finding("agent", True, "configured" if user.agent else "none; JEV_AGENT names one")
 
 
-def _library(workspace: Workspace) -> Iterator[Finding]:
-    library = workspace.library()
+def _library(workspace: Workspace, library: Library) -> Iterator[Finding]:
     checkup = check(library)
     if not checkup.entries:
         yield Finding("library", True, "empty; `jev init` drafts Actions from the project's tasks")

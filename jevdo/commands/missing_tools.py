@@ -1,7 +1,7 @@
 """The programs that an Action would start and that this machine lacks, as far as that shows without running it."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from jevdo.enums import Trait
 from jevdo.environment import which
@@ -26,21 +26,29 @@ _BUILT_INTO_THE_SHELL = frozenset(
 
 def missing_tools(library: Library, project: Project, action: Action, env: Mapping[str, str]) -> list[str]:
     """Return the programs that are not on PATH or in `node_modules/.bin`, for one project's form of an Action."""
+    absent = _absent(library.implementation(action).tools, library, action, env)
+    if not absent:
+        return []
+
     started: set[str] = set()
     texts = list(action.run)
     for script in action.run:
         trace = follow_in(project, script, action.cwd, action.shell, action.env)
         programs = [command.words[0] for command in trace.commands if command.words]
-        started.update(_expected_on_path(programs, library, action) & trace.tools)
+        started.update(_expected_on_path(programs, library, action))
         texts += [decode(part.content) for part in trace.parts]
+    return unprobed_tools(started & absent, "\n".join(texts))
 
+
+def _absent(tools: Iterable[str], library: Library, action: Action, env: Mapping[str, str]) -> set[str]:
+    """Return those of the tools that the Action's shell would not find."""
+    programs = [name for name in tools if name not in _BUILT_INTO_THE_SHELL and "$" not in name]
     root = library.snapshot.repo.root
     cwd = library.snapshot.repo.path(action.cwd)
     bins = [os.path.join(directory, "node_modules", ".bin") for directory in up_to(root, cwd)]
     env = {**env, **action.env}
     env["PATH"] = os.pathsep.join([env.get("PATH", ""), *bins])
-    required = unprobed_tools(started - _BUILT_INTO_THE_SHELL, "\n".join(texts))
-    return [program for program in required if "$" not in program and not which(program, env, cwd)]
+    return {program for program in programs if not which(program, env, cwd)}
 
 
 def _expected_on_path(programs: list[str], library: Library, action: Action) -> set[str]:
