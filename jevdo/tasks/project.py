@@ -131,6 +131,12 @@ class Project:
     def glob(self, pattern: str) -> list[str]:
         return self.cached(_glob, pattern)
 
+    def glob_below(self, *patterns: str) -> list[str]:
+        """Return the files that match any of these patterns with `**`."""
+        # One question to git is quicker than a walk, both here and when a cached trace is confirmed.
+        found = self.snapshot.list(*(f":(glob){pattern}" for pattern in patterns))
+        return [path for path in found if not is_installed(path)]
+
 
 def upwards(directory: str) -> Iterator[str]:
     """Yield the directory and each one above it, ending with the root."""
@@ -171,8 +177,7 @@ def _read(project: Project, path: str) -> bytes | None:
 
 def _glob(project: Project, pattern: str) -> list[str]:
     if "**" in pattern:
-        # One question to git is quicker than a walk, both here and when a cached trace is confirmed.
-        return [path for path in project.snapshot.list(f":(glob){pattern}") if not is_installed(path)]
+        return project.glob_below(pattern)
     paths = [""]
     for component in pattern.split("/"):
         directories = paths

@@ -26,11 +26,11 @@ def calls(project: Project, words: Sequence[str], scope: Scope) -> list[TaskCall
 
 def configurations(project: Project, directory: str) -> list[str]:
     """Return the configuration files in and below a directory. lint-staged gives each file to the nearest one."""
+    patterns = [posixpath.join(directory, "**", name) for name in (*_PATTERNS, *_MANIFESTS)]
     found = []
-    for pattern in (*_PATTERNS, *_MANIFESTS):
-        for path in project.glob(posixpath.join(directory, "**", pattern)):
-            if pattern in _PATTERNS or _has_key(project, path):
-                found.append(path)
+    for path in project.glob_below(*patterns):
+        if posixpath.basename(path) not in _MANIFESTS or _has_key(project, path):
+            found.append(path)
     return found
 
 
