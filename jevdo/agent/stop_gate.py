@@ -60,7 +60,8 @@ def prove_changes(workspace: Workspace, baseline: Baseline) -> Result | None:
 
 
 def _hooked_fingerprints(library: Library) -> dict[str, str]:
-    return {name: active_fingerprint(library, name) for name in run_by_hooks(library)}
+    names = library.derived("run by hooks", lambda: list(run_by_hooks(library)))
+    return {name: active_fingerprint(library, name) for name in names}
 
 
 def active_fingerprint(library: Library, name: str) -> str:

@@ -6,7 +6,6 @@ import signal
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future, wait
 
 from jevdo.caller import AGENT_MARK, CHECK_MARK, SKIP_VARIABLE, Caller, Events, Interface, Interrupt
 from jevdo.integrations.agent_hooks.hosts import Hook
@@ -65,21 +64,23 @@ def _in_time(
     """Return the reply of `work`, stopping its steps as the timeout nears. If it hangs, print `too_late` and exit."""
     interrupt = session.workspace.caller.interrupt
     watch_signals(interrupt, busy=lambda: True)
-    reply: Future[JsonObject] = Future()
+    is_done = threading.Event()
 
-    def run() -> None:
-        try:
-            reply.set_result(work())
-        except Exception as error:
-            reply.set_exception(error)
+    def keep_time() -> None:
+        for share in (_ASK_TO_STOP, _FORCE_STOP, _GIVE_UP):
+            if is_done.wait(began + timeout * share - time.monotonic()):
+                return
+            interrupt.request(signal.SIGTERM)
+        _print(too_late)
+        os._exit(0)
 
-    threading.Thread(target=run, daemon=True).start()
-    for share in (_ASK_TO_STOP, _FORCE_STOP, _GIVE_UP):
-        if wait([reply], max(0, began + timeout * share - time.monotonic())).done:
-            return reply.result()
-        interrupt.request(signal.SIGTERM)
-    _print(too_late)
-    os._exit(0)
+    timekeeper = threading.Thread(target=keep_time, daemon=True)
+    timekeeper.start()
+    try:
+        return work()
+    finally:
+        is_done.set()
+        timekeeper.join()  # It may be printing `too_late`, and the host reads one reply.
 
 
 def _print(reply: JsonObject) -> None:
