@@ -10,13 +10,16 @@ from jevdo.cli.session import echo, out_style, session
 from jevdo.commands.init import Initialised, initialise
 from jevdo.commands.workspace import Workspace
 from jevdo.enums import ReviewStatus
-from jevdo.importers.drafts import PRE_PUSH
 from jevdo.importers.merge import OFFERED
 from jevdo.integrations.git_hooks.status import hook_findings
 from jevdo.library.action import ACTIONS_DIR, Action
 from jevdo.library.graph import run_by_hooks
 from jevdo.library.review import read_record, review_status
 from jevdo.report.style import count, one_line, visible
+
+_UNTESTED_PUSH = """\
+warning: a push will run no tests, because jev found no task that only checks them
+  give the Action that runs them `effect: check` and `hooks: [pre-push]`; `jev add` saves a new one"""
 
 
 @click.command("init")
@@ -37,9 +40,7 @@ def command() -> None:
         echo(_table(found.drafts))
         echo(_summary(found, workspace))
         if found.untested_push:
-            echo(
-                f"{PRE_PUSH} runs no tests: no test task is plainly a check. Give one `effect: check` and need it there"
-            )
+            echo(_UNTESTED_PUSH)
         for name in found.packaging_checks:
             echo(f"{name} compares git's files with the package's: add `.jev/**` to what it ignores")
         if workspace.caller.person and _offer_review(workspace):

@@ -1,13 +1,18 @@
 """What the project's CI runs on a push or a pull request: the best evidence of which checks pass and matter."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from typing import NamedTuple
+
+from tree_sitter import Node
 
 from jevdo.enums import Trait
 from jevdo.errors import Invalid
 from jevdo.importers.model import ClassifiedTask
-from jevdo.importers.task_tools import tools_of
-from jevdo.shell.parse import ShellCommand, commands
+from jevdo.importers.task_tools import tools_of, work_of
+from jevdo.shell.launchers import unwrap
+from jevdo.shell.parse import COMMANDS, ShellCommand, descendants, possible_commands, source, syntax, with_braces
 from jevdo.tasks.project import Project
 from jevdo.tasks.trace import Trace
 
@@ -15,6 +20,16 @@ MAX_SCRIPTS = 200
 
 # Each task of theirs has an environment of its own, which may have decayed although the same tool passes elsewhere.
 _ENVIRONMENT_RUNNERS = ("tox", "nox", "hatch")
+_FAILS = re.compile(r"\b(exit [^0]|false\b)")
+
+
+Words = tuple[str, ...]
+
+
+class _TracedStep(NamedTuple):
+    script: str
+    cwd: str
+    trace: Trace
 
 
 class CiUsage:
@@ -30,8 +45,11 @@ class CiUsage:
         self._tasks: set[tuple[str, str | None]] = set()
         self._tools: set[str] = set()
         self._files_that_test: set[str] = set()
-        for script, cwd, trace in _traced_steps(project):
-            self._add(script, cwd, trace)
+        self._commands_of_jobs: list[list[Words]] = []
+        for steps in _traced_jobs(project):
+            self._commands_of_jobs.append([])
+            for step in steps:
+                self._add(step)
 
     @property
     def checks_anything(self) -> bool:
@@ -59,24 +77,66 @@ class CiUsage:
         """Return whether it is an environment of tox or its like, and CI tests the project without it."""
         return task.candidate.runner in _ENVIRONMENT_RUNNERS and self.runs_tests and not self.runs(task)
 
-    def _add(self, script: str, cwd: str, trace: Trace) -> None:
+    def runs_only_after(self, task: ClassifiedTask, earlier: ClassifiedTask) -> bool:
+        """Return whether CI runs the task, and each job that does has begun the other one by then."""
+        in_order = []
+        for job_commands in self._commands_of_jobs:
+            start = _start_of(task, job_commands)
+            if start is not None:
+                in_order.append(_start_of(earlier, job_commands[:start]) is not None)
+        return bool(in_order) and all(in_order)
+
+    def _add(self, step: _TracedStep) -> None:
+        trace = step.trace
         self._tasks.update((part.path, part.task) for part in trace.parts)
         self._tools.update(tools_of(trace))
         self.runs_linters |= Trait.LINTS in trace.traits
         if Trait.TESTS in trace.traits:
             self.runs_tests = True
             self._files_that_test.update(part.path for part in trace.parts)
-        if cwd:
+        if step.cwd:
             return
-        written = commands(script)
+        self._commands_of_jobs[-1] += [unwrap(command.words) for command in trace.commands]
         if not any(command.words[0] in ("cd", "pushd") for command in trace.commands):
-            self.own_commands += written
+            self.own_commands += _commands_that_must_pass(step.script)
             if not trace.unknown and all("/" not in part.path for part in trace.parts):
                 self.root_commands += trace.commands
 
 
-def _traced_steps(project: Project) -> Iterator[tuple[str, str, Trace]]:
-    """Yield the script, directory and trace of each distinct step."""
+def _start_of(task: ClassifiedTask, job_commands: Sequence[Words]) -> int | None:
+    """Return the position of the first command that does some of a task's work, perhaps with more arguments."""
+    work = work_of(task.trace)
+    for position, words in enumerate(job_commands):
+        if any(words[: len(own)] == own for own in work):
+            return position
+    return None
+
+
+def _commands_that_must_pass(script: str) -> list[ShellCommand]:
+    """Leave out those that may fail, or have to: `! lint bad.py`, `mypy || true`, `if lint; then`, `$(lint)`."""
+    found = []
+    for node in descendants(syntax(with_braces(script))):
+        if node.type in COMMANDS and not _may_fail(node):
+            found += possible_commands(node)
+    return found
+
+
+def _may_fail(node: Node) -> bool:
+    parent = node.parent
+    if parent is None:
+        return False
+    if parent.type in ("negated_command", "command_substitution"):
+        return True
+    if node in parent.children_by_field_name("condition"):
+        return True
+    following = node.next_sibling
+    if following and following.type == "||" and not _FAILS.search(source(following.next_sibling)):
+        return True
+    return _may_fail(parent)
+
+
+def _traced_jobs(project: Project) -> Iterator[list[_TracedStep]]:
+    """Yield the steps of each distinct job, but for those that it survives."""
     if not project.children(".github/workflows"):
         return
     # Imported here, because most of it is not needed for a project with no workflows.
@@ -92,13 +152,23 @@ def _traced_steps(project: Project) -> Iterator[tuple[str, str, Trace]]:
             jobs += jobs_of(files, path)
 
     steps = {}
+    outlines = []
     for job in jobs:
         if says_benchmark_or_e2e(f"{job.id} {job.name}"):
             continue
-        for step in filter(is_shell, job.steps_to_run):
-            steering = [value for name, value in step.env.items() if name.startswith(("TOX", "NOX"))]
-            steps[step.command, step.cwd, *steering] = step
+        outline = []
+        for step in job.steps_to_run:
+            if is_shell(step) and not step.optional:
+                steering = [value for name, value in step.env.items() if name.startswith(("TOX", "NOX"))]
+                key = (step.command, step.cwd, *steering)
+                steps[key] = step
+                outline.append(key)
+        outlines.append(tuple(outline))
 
     analyser = ScriptAnalyser(project.snapshot)
-    for step in sorted(steps.values(), key=lambda step: len(step.command))[:MAX_SCRIPTS]:
-        yield step.command, step.cwd.strip("./"), analyser.analyse(step).trace
+    traced = {}
+    for key in sorted(steps, key=lambda key: len(steps[key].command))[:MAX_SCRIPTS]:
+        step = steps[key]
+        traced[key] = _TracedStep(step.command, step.cwd.strip("./"), analyser.analyse(step).trace)
+    for keys in dict.fromkeys(outlines):
+        yield [traced[key] for key in keys if key in traced]

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 from jevdo.enums import Effect
 from jevdo.importers import formatters
+from jevdo.importers.ci_usage import CiUsage
 from jevdo.importers.discover import Discovery
 from jevdo.importers.managers import declares_node_tool, is_installed, node_tool, python_tool
 from jevdo.importers.model import Draft, key_of
@@ -25,7 +27,7 @@ _COMMITLINT_MESSAGE_OPTION = re.compile(r"(^| )(--edit|-e|--env|-E)([ =][^- ]\S*
 def with_commit_hooks(drafts: Sequence[Draft], discovery: Discovery, search_path: str) -> list[Draft]:
     """Return the drafts with those for commit time. One with another's key takes its place."""
     found = discovery.guarded(lambda project, _: _pre_commit(project, search_path), "")
-    found += discovery.guarded(_lint_staged, "")
+    found += discovery.guarded(partial(_lint_staged, ci=discovery.ci), "")
     if not found:
         found += discovery.guarded(lambda project, _: _formatters(project, drafts, search_path), "")
     found += discovery.guarded(lambda project, _: _commitlint(project, search_path), "")
@@ -70,7 +72,7 @@ def _pre_commit_program(project: Project, path: str, search_path: str) -> str:
     return "prek" if locked == "pre-commit" else locked
 
 
-def _lint_staged(project: Project, cwd: str) -> Iterator[Draft]:
+def _lint_staged(project: Project, cwd: str, *, ci: CiUsage) -> Iterator[Draft]:
     options = _options_in_hook(project, "pre-commit", LINT_STAGED)
     files = lint_staged.configurations(project, cwd)
     at_root = [path for path in files if "/" not in path]
@@ -80,7 +82,8 @@ def _lint_staged(project: Project, cwd: str) -> Iterator[Draft]:
     keys = {
         "description": "Run the lint-staged commands",
         "effect": Effect.FIX.value,
-        "hooks": list(_BOTH_HOOKS),
+        # It has only ever seen the files of commits. What all files have to pass, CI says.
+        "hooks": ["pre-commit"] if ci.checks_anything else list(_BOTH_HOOKS),
         "run": f"{_node_program(project, LINT_STAGED)} {options or ''}".strip(),
     }
     yield _draft((*at_root, *files, "package.json")[0], LINT_STAGED, keys)

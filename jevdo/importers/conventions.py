@@ -6,11 +6,17 @@ import shlex
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from jevdo.enums import Trait
 from jevdo.importers.managers import declares_node_tool, declares_python_tool, node_tool, python_tool
 from jevdo.importers.model import Candidate
-from jevdo.tasks.data import table
+from jevdo.shell.launchers import program, unwrap
+from jevdo.shell.parse import ShellCommand, is_literal
+from jevdo.shell.parse import commands as commands_of
+from jevdo.shell.traits import traits
+from jevdo.tasks.data import table, text_of
 from jevdo.tasks.project import Project
 from jevdo.tasks.readers import precommit, workspaces
+from jevdo.tools.ecosystems import NODE, manager_programs
 from jevdo.tools.programs import tool
 
 _PYTHON_FILES = ("pyproject.toml", "pytest.ini", "pytest.toml", "setup.cfg", "setup.py", "tox.ini", "conftest.py")
@@ -138,11 +144,37 @@ def _node(project: Project, cwd: str) -> Iterator[_Convention]:
     """Yield the test runner that a package depends on, for when no script runs it as a check."""
     if not project.first(cwd, "package.json") or workspaces.members(project, workspaces.root(project, cwd)):
         return
+    manifest = posixpath.join(cwd, "package.json")
+    if in_script := _tests_in_script(project, cwd):
+        run = " && ".join(_outside_a_script(project, cwd, command) for command in in_script)
+        yield _Convention(manifest, program(unwrap(in_script[0].words)[0]), {"test": run})
+        return
     for runner, arguments in _NODE_TEST_RUNNERS.items():
         if declares_node_tool(project, cwd, runner) and _has_node_tests(project, cwd):
             run = f"{node_tool(project, cwd, runner)} {arguments}".rstrip()
-            yield _Convention(posixpath.join(cwd, "package.json"), runner, {"test": run})
+            yield _Convention(manifest, runner, {"test": run})
             return
+
+
+def _tests_in_script(project: Project, cwd: str) -> list[ShellCommand]:
+    """Return the commands of the `test` script that run tests and end, such as `tap -j4` of `xo --fix && tap -j4`."""
+    scripts = table(project.data(posixpath.join(cwd, "package.json")), "scripts")
+    found = []
+    for command in commands_of(text_of(scripts.get("test"))):
+        calls_a_script = command.words[0] in manager_programs(NODE)
+        if traits(command) == {Trait.TESTS} and not calls_a_script and is_literal(command.text):
+            found.append(command)
+    return found
+
+
+def _outside_a_script(project: Project, cwd: str, command: ShellCommand) -> str:
+    """Return a script's command in a form that finds the package's programs."""
+    name = command.words[0]
+    if not declares_node_tool(project, cwd, name):
+        return command.text
+    variables = "".join(f"{variable}={shlex.quote(value)} " for variable, value in command.env)
+    arguments = re.split(rf"(?:^|\s){re.escape(name)}(?=\s|$)", command.text, maxsplit=1)[-1]
+    return f"{variables}{node_tool(project, cwd, name)}{arguments}"
 
 
 def _has_node_tests(project: Project, cwd: str) -> bool:

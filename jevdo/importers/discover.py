@@ -8,10 +8,9 @@ from typing import TypeVar
 
 from jevdo.enums import Effect, Trait
 from jevdo.errors import Invalid, JevError, Problem
-from jevdo.importers import ci_commands, conventions, managers, roles, scripts
+from jevdo.importers import ci_commands, conventions, gate, managers, roles, scripts
 from jevdo.importers.ci_usage import CiUsage
 from jevdo.importers.effects import as_trusted_check, classify
-from jevdo.importers.gate import tests_for_gate
 from jevdo.importers.model import Candidate, ClassifiedTask, action_name
 from jevdo.importers.runners import IMPORTERS
 from jevdo.importers.task_tools import tools_of
@@ -153,12 +152,16 @@ class Discovery:
         return self._with_tests_as_check(tasks)
 
     def _with_tests_as_check(self, tasks: list[ClassifiedTask]) -> list[ClassifiedTask]:
-        """Take the main test task at its word, where a push would otherwise run no tests."""
+        """Where a push would otherwise run no tests, take the main test task at its word, or else its parts."""
         test = roles.main_test(tasks, self.ci)
         checks = [task for task in tasks if task.effect == Effect.CHECK]
-        if tests_for_gate(checks, test, self.ci):
+        if test is None or gate.tests_for_gate(checks, test, self.ci):
             return tasks
-        return [as_trusted_check(task) if task is test else task for task in tasks]
+        trusted = [test]
+        if as_trusted_check(test).effect != Effect.CHECK:
+            parts = [task for task in tasks if gate.calls(test, task) and _is_named_as_tests(task)]
+            trusted = gate.outermost([task for task in parts if as_trusted_check(task).effect == Effect.CHECK])
+        return [_as_tests(task) if task in trusted else task for task in tasks]
 
     def _within_limit(self, cwd: str, candidates: list[Candidate]) -> list[Candidate]:
         if len(candidates) <= MAX_TASKS:
@@ -174,6 +177,17 @@ def _likely_projects(directories: list[str]) -> list[str]:
     """Return those that are not examples, tests or other people's code, the shallowest first."""
     likely = [path for path in directories if path and not any(map(_NOT_A_PROJECT.fullmatch, path.split("/")))]
     return sorted(likely, key=lambda path: (path.count("/"), posixpath.basename(path)))[:MAX_SUBPROJECTS]
+
+
+def _is_named_as_tests(task: ClassifiedTask) -> bool:
+    """`test-api` is, unless all that it does is known to be something else."""
+    return task.name.startswith("test") and bool(task.trace.unknown)
+
+
+def _as_tests(task: ClassifiedTask) -> ClassifiedTask:
+    """Return the task as a check whose unknown programs run the tests."""
+    trace = task.trace._replace(traits=task.trace.traits | {Trait.TESTS})
+    return as_trusted_check(task)._replace(trace=trace)
 
 
 def _with_own_key(task: ClassifiedTask, earlier: list[ClassifiedTask]) -> ClassifiedTask:

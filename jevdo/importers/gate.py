@@ -8,7 +8,10 @@ from jevdo.importers.ci_usage import CiUsage
 from jevdo.importers.model import ClassifiedTask
 from jevdo.importers.roles import LINT_NAMES, PLAIN_TEST_NAMES, TEST_NAMES, by_preference, lints, tests
 from jevdo.importers.task_tools import tools_of, work_of
-from jevdo.tools.programs import Checks, checks, tool
+from jevdo.shell.launchers import program, unwrap
+from jevdo.shell.traits import traits
+from jevdo.tools.linters import checks_links, is_audit
+from jevdo.tools.programs import Checks, Kind, checks, tool
 
 Tasks = Sequence[ClassifiedTask]
 
@@ -23,29 +26,86 @@ def before_push(tasks: Tasks, test: ClassifiedTask | None, ci: CiUsage) -> list[
     """Return the tests, linters and type checkers, leaving out any check that only repeats another."""
     usable = [task for task in tasks if task.effect == Effect.CHECK and not task.candidate.parameters]
     chosen = tests_for_gate(usable, test, ci)
+    offline = [task for task in usable if not _asks_a_service(task) and not _only_starts_the_hooks(task, usable)]
     if ci.checks_anything:
-        _add_linters_of_ci(chosen, usable, ci)
+        _add_linters_of_ci(chosen, offline, ci)
     else:
-        _add_linters_by_name(chosen, usable)
-    return [task for task in chosen if not any(_calls(other, task) for other in chosen)]
+        _add_linters_by_name(chosen, offline)
+    return outermost(chosen)
 
 
 def tests_for_gate(usable: Tasks, test: ClassifiedTask | None, ci: CiUsage) -> list[ClassifiedTask]:
-    """Return the test task that CI runs, else the main one, else another of its name or the checks that it calls."""
+    """Return the main tests, and those for another test runner, as in a project with two languages."""
     if test is None:
         return []
-    if test in usable and ci.runs(test) and not _installs_in_place(test):
-        return [test]
+    chosen = _main_tests(usable, test, ci)
+    for task in by_preference(list(filter(tests, usable)), TEST_NAMES):
+        is_wanted = ci.runs(task) or not ci.runs_tests
+        runners = _test_runners([task])
+        if is_wanted and runners and runners.isdisjoint(_test_runners(chosen)) and task not in chosen:
+            chosen.append(task)
+    return chosen
+
+
+def outermost(tasks: Tasks) -> list[ClassifiedTask]:
+    """Return those that none of the others calls."""
+    return [task for task in tasks if not any(calls(other, task) for other in tasks)]
+
+
+def _main_tests(usable: Tasks, test: ClassifiedTask, ci: CiUsage) -> list[ClassifiedTask]:
+    """Return the test task that CI runs, else the main one, else the checks that it calls or another of its name."""
     testing = list(filter(tests, usable))
+    parts = outermost([task for task in testing if calls(test, task) and not _asks_a_service(task)])
+    parts_suffice = bool(parts) and _test_commands([test]) <= _test_commands(parts)
+    if parts_suffice and (test not in usable or _asks_a_service(test)):
+        parts_in_ci = list(filter(ci.calls, parts)) or list(filter(ci.runs, parts))
+        if parts_in_ci:
+            return parts_in_ci
+    elif test in usable and ci.runs(test) and not _installs_in_place(test):
+        return [test]
+
     if in_ci := by_preference(list(filter(ci.runs, testing)), (*TEST_NAMES, "(test-ci|ci-test)s?")):
         return [min(in_ci, key=_installs_in_place)]
-    if test in usable:
+    if test in usable and not (parts_suffice and _asks_a_service(test)):
         return [test]
-    if namesakes := by_preference(testing, PLAIN_TEST_NAMES):
-        return namesakes[:1]
+    if parts_suffice:
+        return parts
+    return by_preference(testing, PLAIN_TEST_NAMES)[:1] or parts
 
-    called = [task for task in testing if _calls(test, task)]
-    return [task for task in called if not any(_calls(other, task) for other in called)]
+
+def _test_runners(tasks: Tasks) -> set[str]:
+    runners: set[str] = set()
+    for task in tasks:
+        runners.update(tools_of(task.trace, Trait.TESTS))
+    return runners
+
+
+def _test_commands(tasks: Tasks) -> set[tuple[str, ...]]:
+    commands: set[tuple[str, ...]] = set()
+    for task in tasks:
+        commands.update(command.words for command in task.trace.commands if Trait.TESTS in traits(command))
+    return commands
+
+
+def _asks_a_service(task: ClassifiedTask) -> bool:
+    """Return whether it audits or checks links. That needs the network, and may fail on any day."""
+    for command in task.trace.commands:
+        name, *arguments = unwrap(command.words)
+        words = [program(name), *arguments]
+        if is_audit(words) or (Trait.LINTS in traits(command) and checks_links(words)):
+            return True
+    return False
+
+
+def _only_starts_the_hooks(task: ClassifiedTask, usable: Tasks) -> bool:
+    """Return whether all that it does is `pre-commit run`, which is hooked to a push as an Action of its own."""
+    hooks = next((other for other in usable if other.candidate.runner in ("pre-commit", "prek")), None)
+    if hooks is None or task is hooks or not calls(task, hooks):
+        return False
+    for words in work_of(task.trace) - work_of(hooks.trace):
+        if tool(program(words[0])).kind != Kind.HOOK_RUNNER or "manual" in " ".join(words):
+            return False
+    return True
 
 
 def _installs_in_place(task: ClassifiedTask) -> bool:
@@ -109,5 +169,6 @@ def _adds_a_tool(task: ClassifiedTask, chosen: Tasks) -> bool:
     return bool(new_tools)
 
 
-def _calls(outer: ClassifiedTask, inner: ClassifiedTask) -> bool:
+def calls(outer: ClassifiedTask, inner: ClassifiedTask) -> bool:
+    """Return whether one task reaches all that the other does, and more."""
     return bool(inner.trace.parts) and set(inner.trace.parts) < set(outer.trace.parts)

@@ -1,6 +1,7 @@
 """`jev init` as a person or a script meets it."""
 
 import pexpect
+import pytest
 from support import need_program
 
 MAKEFILE = """\
@@ -71,9 +72,19 @@ def test_a_malformed_file_is_reported_and_the_others_still_work(repo):
     assert "test" in statuses(repo)
 
 
-def test_it_says_when_the_pre_push_checks_have_no_tests(repo):
-    repo.write("Makefile", "test:\n\tpytest --snapshot-update\nlint:\n\truff check\n")
-    assert "verify-before-push runs no tests" in repo.jev("init").out
+@pytest.mark.parametrize(
+    ("makefile", "file", "warns"),
+    [
+        ("test:\n\tpytest --snapshot-update\nlint:\n\truff check\n", "a.py", True),
+        ("test:\n\tpytest --snapshot-update\n", "a.py", True),
+        ("all:\n\tcc a.c\n", "tests/a.c", True),
+        ("lint:\n\truff check\n", "a.py", False),
+    ],
+)
+def test_it_warns_when_a_push_would_leave_out_the_tests(repo, makefile, file, warns):
+    repo.write("Makefile", makefile)
+    repo.write(file, "")
+    assert ("a push will run no tests" in repo.jev("init").out) == warns
 
 
 def test_with_no_tasks_it_says_what_to_do_and_writes_nothing(repo):

@@ -214,6 +214,7 @@ POETRY = {
 }
 RUFF_HOOK = {".pre-commit-config.yaml": "repos:\n- repo: ../ruff\n  rev: v1\n  hooks:\n  - id: ruff\n"}
 TYPESCRIPT = {"devDependencies": {"typescript": "5", "vitest": "3"}}
+TWO_LANGUAGES = ["npm run test", "poetry run pytest"]
 
 
 @pytest.mark.parametrize(
@@ -252,10 +253,55 @@ TYPESCRIPT = {"devDependencies": {"typescript": "5", "vitest": "3"}}
         ({"package.json": scripts(test="node test.js"), "test.js": ""}, ["npm run test"]),
         ({"Makefile": "lint:\n\txo", "web/package.json": scripts(test="jest")}, ["make lint", "npm run test"]),
         ({"tests/test_a.py": "class A(unittest.TestCase): pass"}, ["python3 -m unittest discover -s tests"]),
+        (
+            {"package.json": scripts(test="xo --fix && npm run test-api", **{"test-api": "node test/index.js"})},
+            ["npm run test-api"],
+        ),
+        (
+            {"package.json": scripts({"devDependencies": {"tap": "1"}}, test="xo --fix && TZ=UTC tap 'test/*.js'")},
+            ["TZ=UTC npx tap 'test/*.js'"],
+        ),
+        (
+            {
+                "package.json": scripts(
+                    {"devDependencies": {"mocha": "1"}},
+                    test="xo --fix && npm run a && npm run b && npm run c",
+                    a="mocha -r set-up a",
+                    b="mocha -r set-up b",
+                    c="mocha -r set-up c",
+                ),
+                "test/a.js": "",
+            }
+            | workflow("npm run a", "npm run b"),
+            ["npm run a", "npm run b"],
+        ),
+        (
+            {"package.json": scripts(test="npm run unit", posttest="npm audit", unit="jest", lint="xo && npm audit")}
+            | workflow("npm test", "npm run lint"),
+            ["npm run unit"],
+        ),
+        (POETRY | {"package.json": scripts(test="jest")} | workflow("npm test", "poetry run pytest"), TWO_LANGUAGES),
+        (
+            POETRY | workflow("poetry run pytest", "! poetry run mypy bad.py", "poetry run mypy a || true"),
+            ["poetry run pytest"],
+        ),
+        (POETRY | workflow("poetry run pytest || exit 1", "if poetry run mypy a; then :; fi"), ["poetry run pytest"]),
+        (
+            RUFF_HOOK
+            | {"tox.ini": "[testenv]\ncommands = pytest\n[testenv:lint]\ncommands = pre-commit run --all-files"}
+            | workflow("tox -e py,lint"),
+            ["tox -e py", "pre-commit run"],
+        ),
     ],
 )
 def test_the_gate_is_what_ci_runs_and_has_the_tests(repo, files, expected):
-    assert gate(drafted(repo, files)) == expected
+    assert [run.replace("prek", "pre-commit") for run in gate(drafted(repo, files))] == expected
+
+
+@pytest.mark.parametrize(("ci", "hooks"), [({}, ("pre-commit", "pre-push")), (workflow("npm test"), ("pre-commit",))])
+def test_lint_staged_sees_all_files_only_where_no_ci_says_what_they_must_pass(repo, ci, hooks):
+    package = scripts({"lint-staged": {"*.md": "prettier --write"}}, test="jest")
+    assert drafted(repo, {"package.json": package} | ci)["lint-staged"].hooks == hooks
 
 
 def test_tasks_run_in_poetrys_environment_and_a_hooks_tool_is_not_drafted_bare(repo):
