@@ -128,11 +128,10 @@ class Discovery:
 
     def _with_availability(self, candidate: Candidate) -> Candidate:
         """Mark a usual command, such as a bare `ruff check`, whose tool the user has no way to run."""
-        if not candidate.conventional or candidate.from_ci or candidate.runner not in ("ruff", "mypy"):
+        if not candidate.conventional or candidate.from_ci or candidate.runner not in ("pytest", "ruff", "mypy"):
             return candidate
-        if managers.declares_python_tool(self.project, candidate.cwd, candidate.runner):
-            return candidate
-        return candidate._replace(may_be_missing=not managers.is_installed(candidate.runner, self._search_path))
+        can_run = managers.can_run_python_tool(self.project, candidate.cwd, candidate.runner, self._search_path)
+        return candidate._replace(may_be_missing=not can_run)
 
     def _classified(self, cwd: str, candidates: list[Candidate]) -> list[ClassifiedTask]:
         tasks: list[ClassifiedTask] = []

@@ -75,6 +75,11 @@ def declares_python_tool(project: Project, cwd: str, tool: str) -> bool:
     return _is_listed(project, cwd, _PACKAGES.get(tool, tool), manifests(PYTHON))
 
 
+def can_run_python_tool(project: Project, cwd: str, tool: str, search_path: str) -> bool:
+    """Return whether the project's manager or the user has it. One that is only declared may be for tox to install."""
+    return python_tool(project, cwd, tool) != tool or is_installed(tool, search_path)
+
+
 def environment_prefix(project: Project, cwd: str, trace: Trace) -> str:
     """Return what goes before a task that calls the project's Python tools as if its environment were active."""
     if not trace.tools.isdisjoint((*manager_programs(PYTHON), "tox", "nox", "hatch", "pip")):

@@ -28,7 +28,7 @@ class Candidate(NamedTuple):
     from_ci: bool = False
     """A workflow spells out its command."""
     may_be_missing: bool = False
-    """Its tool is neither among the project's dependencies nor installed."""
+    """Its tool is not installed, and no manager of the project would install it."""
 
     @property
     def title(self) -> str:

@@ -45,10 +45,14 @@ def main_test(tasks: Sequence[ClassifiedTask], ci: CiUsage) -> ClassifiedTask | 
         return Trait.WATCHES in task.trace.traits, ci.has_abandoned(task), task.candidate.conventional
 
     possible = [task for task in tasks if _may_run_tests(task)]
-    if named := by_preference(possible, TEST_NAMES):
-        return min(named, key=drawbacks)
     only_tests = [task for task in possible if task.effect == Effect.CHECK and tests(task) and not lints(task)]
-    return min(only_tests, key=lambda task: len(task.candidate.title), default=None)
+    only_tests.sort(key=lambda task: len(task.candidate.title))
+    named = min(by_preference(possible, TEST_NAMES), key=drawbacks, default=None)
+    if named is None:
+        return next(iter(only_tests), None)
+    if named.candidate.may_be_missing:
+        return next(filter(ci.calls, only_tests), named)
+    return named
 
 
 def is_service(task: ClassifiedTask) -> bool:

@@ -85,8 +85,14 @@ def _table(command: str, project: Project, cwd: str) -> Iterator[Candidate]:
 
 
 def _nox(project: Project, cwd: str) -> Iterator[Candidate]:
-    if file := nox.load(project, cwd):
-        yield from _listed(file, "nox", python_tool(project, cwd, "nox") + " -s", cwd)
+    """A session for several Pythons runs on the one at hand. nox would run it on each, or on none and pass."""
+    file = nox.load(project, cwd)
+    if file is None:
+        return
+    for candidate in _listed(file, "nox", python_tool(project, cwd, "nox") + " -s", cwd):
+        if candidate.task in file.for_any_python:
+            candidate = candidate._replace(run=f"{candidate.run} --force-python python3")
+        yield candidate
 
 
 def _tox(project: Project, cwd: str) -> Iterator[Candidate]:

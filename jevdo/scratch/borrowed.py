@@ -41,11 +41,13 @@ class BorrowedPackages(Packages):
         return [self._stamp(), self.moves, self._install_recipe() if self._installing else None]
 
     def adapt(self, env: dict[str, str], paths: PathMap) -> bool:
-        if not self._sources() or not any(self._is_used_by(step) for step in self._situation.steps):
+        facts = ecosystems.named(self._ecosystem)
+        users = [step for step in self._situation.steps if self._is_used_by(step)]
+        if not self._sources() or all(step.programs.intersection(facts.isolating) for step in users):
             return False
         names = [source.removeprefix(f"{self._situation.user_root}/") for source in self._sources()]
         self.notes = [f"it used your own packages ({', '.join(names)}), as no lock file covers them"]
-        if self._installing or self._steps_install_for_themselves():
+        if self._installing or all(step.programs.intersection(facts.self_installing) for step in users):
             return False
 
         if self._differing:
@@ -67,11 +69,6 @@ class BorrowedPackages(Packages):
 
     def _is_used_by(self, step: PackageUser) -> bool:
         return step.names(self._ecosystem) or any(map(self._provides, step.unknown_programs(self._ecosystem)))
-
-    def _steps_install_for_themselves(self) -> bool:
-        self_installing = ecosystems.named(self._ecosystem).self_installing
-        users = [step for step in self._situation.steps if self._is_used_by(step)]
-        return all(step.programs.intersection(self_installing) for step in users)
 
     def _install_recipe(self) -> object:
         situation = self._situation

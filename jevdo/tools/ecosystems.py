@@ -40,6 +40,8 @@ class Ecosystem(NamedTuple):
     """Programs, besides its managers, that install its packages."""
     self_installing: tuple[str, ...] = ()
     """Programs that install what the manifests declare before they run anything."""
+    isolating: tuple[str, ...] = ()
+    """Those of them that install into an environment of their own, and not into the user's."""
     foreign: tuple[str, ...] = ()
     """Other ecosystems' programs that never load its packages."""
     install_reads: tuple[str, ...] = ()

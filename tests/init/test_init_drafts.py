@@ -1,6 +1,7 @@
 """What `jev init` drafts from each kind of project."""
 
 import json
+import shutil
 
 import pytest
 
@@ -302,6 +303,24 @@ def test_the_gate_is_what_ci_runs_and_has_the_tests(repo, files, expected):
 def test_lint_staged_sees_all_files_only_where_no_ci_says_what_they_must_pass(repo, ci, hooks):
     package = scripts({"lint-staged": {"*.md": "prettier --write"}}, test="jest")
     assert drafted(repo, {"package.json": package} | ci)["lint-staged"].hooks == hooks
+
+
+@pytest.mark.parametrize(
+    ("body", "run"),
+    [("s.run('pytest')", "nox -s tests --force-python python3"), ("s.run('pytest', s.python)", "nox -s tests")],
+)
+def test_a_session_for_several_pythons_runs_on_the_one_at_hand(repo, body, run):
+    noxfile = f"ALL = ['3.9', '3.10']\n@nox.session(python=ALL)\ndef tests(s): {body}"
+    assert gate(drafted(repo, {"noxfile.py": noxfile})) == [run]
+
+
+def test_a_tool_that_only_a_task_runner_installs_is_not_hooked_bare(repo, tmp_path):
+    (tmp_path / "git").symlink_to(shutil.which("git"))
+    repo.env["PATH"] = str(tmp_path)
+    pyproject = '[tool.ruff]\n[tool.hatch.envs.test]\ndependencies = ["pytest", "ruff"]\nscripts.default = "pytest"'
+    files = {"pyproject.toml": pyproject, "tests/test_a.py": ""} | workflow("hatch run +py=3.12 test:default")
+    actions = drafted(repo, files)
+    assert gate(actions) == ["hatch run test:default"]
 
 
 def test_tasks_run_in_poetrys_environment_and_a_hooks_tool_is_not_drafted_bare(repo):

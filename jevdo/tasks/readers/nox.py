@@ -3,7 +3,7 @@
 import ast
 import posixpath
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from jevdo.shell.interpreters import PYTHON
 from jevdo.shell.scope import Scope
@@ -75,7 +75,7 @@ def _values(options: dict[str, list[str]], *names: str) -> list[str]:
     return values
 
 
-def load(project: Project, directory: str) -> TaskFile | None:
+def load(project: Project, directory: str) -> "Noxfile | None":
     path = project.first(directory, "noxfile.py")
     return project.cached(Noxfile, path) if path else None
 
@@ -97,8 +97,13 @@ class Noxfile(TaskFile):
         functions = [node for node in tree.body if isinstance(node, ast.FunctionDef)]
         self._task_names = {function.name: self._task_name(function) for function in functions}
         self.sessions_by_tag: dict[str, list[str]] = {}
+        self.for_any_python: set[str] = set()
+        """The sessions that run once for each of several Pythons, and do the same on all."""
+        asks_which_python = any(_reads_the_python(node) for node in ast.walk(tree))
         for function in functions:
             task = self._task(function)
+            if _has_several_pythons(function, self._globals) and not asks_which_python:
+                self.for_any_python.add(task.name)
             self.tasks[task.name] = task
             for tag in self._option_words(function, "tags"):
                 self.sessions_by_tag.setdefault(tag, []).append(task.name)
@@ -228,6 +233,20 @@ def _session_option(function: ast.FunctionDef, name: str) -> ast.expr | None:
             if keyword.arg == name:
                 return keyword.value
     return None
+
+
+def _has_several_pythons(function: ast.FunctionDef, names: Mapping[str, ast.expr]) -> bool:
+    value = _session_option(function, "python")
+    if isinstance(value, ast.Name):
+        value = names.get(value.id)
+    if isinstance(value, ast.List | ast.Tuple):
+        return len(value.elts) > 1
+    return isinstance(value, ast.Call) and python.called_name(value) == "python_versions"
+
+
+def _reads_the_python(node: ast.AST) -> bool:
+    """Return whether it is `session.python`."""
+    return isinstance(node, ast.Attribute) and node.attr == "python"
 
 
 def _sets_defaults(node: ast.stmt) -> bool:
