@@ -4,7 +4,7 @@ import functools
 from typing import NamedTuple
 
 from jevdo.agent.context import actions_text, receipts_text, sections
-from jevdo.commands.do import Request, run_selection, select
+from jevdo.commands.do import Request, run_selection, select, stop_if_asked
 from jevdo.commands.result import Result
 from jevdo.commands.run import skippable_setups
 from jevdo.commands.workspace import Workspace
@@ -35,7 +35,7 @@ _PLANNED_SHARE = 0.8
 
 class Limits(NamedTuple):
     services: bool = False
-    """Also start services."""
+    """Also start and stop services."""
     changes: bool = False
     """Also run `change` Actions."""
     jev: bool = False
@@ -63,7 +63,7 @@ def reply_to(workspace: Workspace, prompt: str, limits: Limits) -> PromptReply:
         result = _run(workspace, library, prompt, limits)
     if result and result.outcome == Outcome.PASSED and not _is_meant_for_agent(prompt):
         receipts = receipts_text(workspace, result.receipts, OUTPUT_CHARACTERS)
-        text = f"jev ran this from the repository's Actions; the agent was not called.\n{receipts}"
+        text = f"jev ran this from the repository's Actions; the agent was not called.\n{receipts or result.reason}"
         return PromptReply(answered=True, text=text)
     return PromptReply(answered=False, text=_context(workspace, library, prompt, result))
 
@@ -95,7 +95,10 @@ def _run(workspace: Workspace, library: Library, prompt: str, limits: Limits) ->
     try:
         selection = select(workspace, library, request, use_jev=limits.jev)
         if not selection.picks:
-            return None
+            if not limits.services or _is_meant_for_agent(prompt):
+                return None
+            # A server that jev did not start may be the agent's to stop.
+            return stop_if_asked(workspace, library, request, only_running=True)
         if not limits.jev and settings(workspace.caller.env).gate:
             # The gate may be Jev too.
             request = Request([pick.action for pick in selection.picks])

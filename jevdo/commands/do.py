@@ -45,7 +45,7 @@ HandOver = Callable[[Workspace, str, Request, Selection, Result | None], Result]
 def do(workspace: Workspace, request: Request, hand_over: HandOver | None = None) -> Result:
     library = workspace.library()
     selection = select(workspace, library, request)
-    if not selection.picks and (stopped := _stop_if_asked(workspace, library, request)):
+    if not selection.picks and (stopped := stop_if_asked(workspace, library, request)):
         return stopped._replace(jev_calls=selection.jev_calls)
     agent = _agent_for(workspace, library, request, selection) if hand_over else None
     result = run_selection(workspace, library, request, selection) if selection.picks else None
@@ -54,14 +54,16 @@ def do(workspace: Workspace, request: Request, hand_over: HandOver | None = None
     return result or ask_the_person(workspace, library, request, selection) or declined(selection)
 
 
-def _stop_if_asked(workspace: Workspace, library: Library, request: Request) -> Result | None:
-    """Do what `jev stop` does, if that is what the request means."""
+def stop_if_asked(
+    workspace: Workspace, library: Library, request: Request, *, only_running: bool = False
+) -> Result | None:
+    """Do what `jev stop` does, if that is what the request means and, with `only_running`, all that it names runs."""
     from jevdo.commands.stop import running_services, stop_services
     from jevdo.selection.stopping import services_to_stop
 
     running = [service.action for service in running_services(workspace) if service.root == workspace.repo.root]
     names = services_to_stop(request.text, library, workspace.store, running)
-    if not names:
+    if not names or (only_running and not set(names) <= set(running)):
         return None
     if request.dry_run:
         return Result(Outcome.PLANNED, Selector.OFFLINE, f"it would stop {', '.join(names)}")

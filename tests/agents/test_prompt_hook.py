@@ -142,3 +142,12 @@ def test_settings_that_cannot_be_edited_are_left_alone(repo, text):
     repo.write(FILES["gemini"], text)
     ran = repo.jev("install", "--agent", "gemini")
     assert (ran.code, repo.read(FILES["gemini"])) == (2, text) and FILES["gemini"] in ran.err
+
+
+def test_a_prompt_stops_a_service_that_jev_started_and_leaves_any_other_to_the_agent(repo, agent):
+    repo.action("dev", description="Start the dev server", run="exec sleep 600", service=True)
+    assert "decision" not in submit(repo, "stop the dev server")
+    assert repo.jev("do", "dev").code == 0
+    assert "decision" not in submit(repo, "stop the dev server", permission_mode="plan")
+    assert submit(repo, "stop the dev server")["reason"].endswith("stopped dev")
+    assert "stopped" not in repo.jev("stop").text
