@@ -32,7 +32,7 @@ def command(
     explain: bool,
     as_json: bool,
 ) -> None:
-    """Run the Actions that a name or a request means.
+    """Run Actions in your checkout, by name or in your own words.
 
     \b
     Examples:

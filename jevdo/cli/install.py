@@ -19,15 +19,15 @@ from jevdo.integrations.git_hooks.install import install
 from jevdo.integrations.git_hooks.status import wanted_hooks
 from jevdo.report.style import visible
 
-agent_option = click.option("--agent", type=click.Choice(list(HOSTS)), help="This coding agent's hooks instead.")
+agent_option = click.option("--agent", type=click.Choice(list(HOSTS)), help="This agent's hooks instead of git's.")
 
 
 @click.command("install")
-@click.option("--background/--no-background", default=None, help="Prove each new commit while you carry on.")
+@click.option("--background/--no-background", default=None, help="Run the pre-push checks after each commit.")
 @agent_option
 @click.option("--no-stop-gate", is_flag=True, help="Let the agent end a turn while the checks fail.")
-@click.option("--no-guard", is_flag=True, help="Do not deny the agent `--no-verify` and the like.")
-@click.option("--no-prompt-hook", is_flag=True, help="Do not answer prompts, or add context to them.")
+@click.option("--no-guard", is_flag=True, help="Let the agent use `--no-verify` and the like.")
+@click.option("--no-prompt-hook", is_flag=True, help="Do not answer prompts by running Actions.")
 @click.option("--allow-changes", is_flag=True, help="Let the prompt hook run `change` Actions too.")
 @click.option("--use-jev", is_flag=True, help="Let the prompt hook send prompts to Jev.")
 def command(
@@ -45,7 +45,7 @@ def command(
     Examples:
       jev install
       jev install --background     so that a push waits for nothing
-      jev install --agent claude   a stop gate, a guard and a prompt hook
+      jev install --agent claude   hold a coding agent to the checks
     """
     consent = Consent(
         prompt=not no_prompt_hook, stop=not no_stop_gate, guard=not no_guard, changes=allow_changes, jev=use_jev

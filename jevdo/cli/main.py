@@ -2,6 +2,7 @@
 
 import importlib
 import os
+import shlex
 import sys
 
 import click
@@ -11,11 +12,11 @@ from jevdo.errors import JevError, did_you_mean
 
 SECTIONS = {
     "Run": {
-        "do": "Run the Actions that a name or a request means.",
-        "verify": "Run the pre-push checks on commits.",
-        "ci": "Reproduce the workflows' lint steps.",
+        "do": "Run Actions, by name or in your own words.",
+        "verify": "Run the hooks' checks on a commit or your files.",
+        "ci": "Run the lint steps of your GitHub workflows.",
         "stop": "Stop services.",
-        "log": "Show receipts and their output.",
+        "log": "Show past runs and their output.",
     },
     "Library": {
         "init": "Draft Actions from the project's own tasks.",
@@ -25,7 +26,7 @@ SECTIONS = {
         "remove": "Remove Actions.",
         "review": "Read what changed and approve it.",
         "try": "Run a new draft once and activate it.",
-        "check": "Validate the library and report what needs review.",
+        "check": "Validate the Actions and report what needs review.",
     },
     "Choosing": {
         "example": "Save a request as an example of an Action.",
@@ -34,8 +35,8 @@ SECTIONS = {
     },
     "Set-up": {
         "install": "Install git hooks, or a coding agent's.",
-        "uninstall": "Remove them again.",
-        "mcp": "Serve the library to an agent over MCP.",
+        "uninstall": "Remove those hooks.",
+        "mcp": "Serve the Actions to an agent over MCP.",
         "completion": "Print a shell's completion script.",
         "clean": "Remove scratch checkouts.",
         "doctor": "Check the set-up.",
@@ -47,7 +48,7 @@ Examples:
   jev init                  draft Actions from the Makefile, package.json, …
   jev do test               run one by name
   jev do check the types    or say what you want
-  jev install               verify every push
+  jev install               check every commit and push
 """
 
 
@@ -69,10 +70,19 @@ class Commands(click.Group):
         name = args[0]
         must_exist = not ctx.resilient_parsing and not name.startswith("-")
         if must_exist and self.get_command(ctx, name) is None:
-            guess = did_you_mean(name, self.list_commands(ctx))
-            hint = f"to run an Action: `jev do {name}`"
-            raise JevError(f"there is no command `{name}`", f"{guess} Or, {hint}" if guess else hint)
+            raise JevError(f"there is no command `{name}`", self._hint_for_unknown(ctx, args))
         return super().resolve_command(ctx, args)
+
+    def _hint_for_unknown(self, ctx: click.Context, args: list[str]) -> str:
+        """Return the command that was probably meant, by someone with the habits of git, npm or just."""
+        name, *rest = args
+        if name == "help":
+            return f"see `{shlex.join(['jev', *rest, '--help'])}`"
+        if name == "run":
+            return f"to run an Action: `jev do {shlex.join(rest) or 'NAME'}`"
+        hint = f"to run an Action: `jev do {shlex.join(args)}`"
+        guess = did_you_mean(name, self.list_commands(ctx))
+        return f"{guess} Or, {hint}" if guess else hint
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, commands in SECTIONS.items():
@@ -100,9 +110,10 @@ def _change_directory(ctx: click.Context, param: click.Parameter, directories: t
 @click.version_option(__version__, prog_name="jev", message="%(prog)s %(version)s")
 @click.pass_context
 def jev(ctx: click.Context) -> None:
-    """Keep a repository's routine operations as reviewed Actions, run them, and prove what passed.
+    """A task runner and git hook manager.
 
-    With no command, lists the Actions.
+    Each task is an Action: a file in .jev/actions/ that runs once you have reviewed it. With no command, jev lists
+    the Actions.
     """
     if ctx.invoked_subcommand is None:
         from jevdo.cli.list import command

@@ -9,9 +9,10 @@ from jevdo.errors import JevError
 
 @click.command("mcp")
 def command() -> None:
-    """Serve this repository's library to an agent, over MCP on stdin and stdout.
+    """Serve this repository's Actions to an agent, over MCP on stdin and stdout.
 
-    The tools are list, run, log and add. A draft, or anything irreversible, runs only if you confirm it in the client.
+    The tools are list, run, verify, stop, log and add. A draft, or anything irreversible, runs only if you confirm it
+    in the client.
 
     \b
     Examples:

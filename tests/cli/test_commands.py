@@ -78,6 +78,8 @@ def test_did_you_mean(repo):
     repo.draft("test", run="true")
     assert "did you mean `review`?" in repo.jev("reveiw").err
     assert "`jev do test`" in repo.jev("test").err
+    assert "`jev do test -- -k 'a b'`" in repo.jev("run", "test", "--", "-k", "a b").err
+    assert "`jev do --help`" in repo.jev("help", "do").err
     assert "did you mean `test`?" in repo.jev("show", "tset").err
 
 
