@@ -77,6 +77,7 @@ def test_the_fix_at_a_commit(repo):
     ("page", "files"),
     [
         ("docs/from-pre-commit.md", {".pre-commit-config.yaml": "repos: []"}),
+        ("docs/from-just.md", {"justfile": "# Run the tests\ntest *args:\n    pytest {{args}}\n"}),
         (
             "docs/from-husky.md",
             {
