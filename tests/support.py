@@ -21,6 +21,7 @@ from jevdo.git.worktree import WorkTree
 PROJECT = Path(__file__).resolve().parent.parent
 BIN = Path(sys.executable).parent
 JEV = str(BIN / "jev")
+USAGE_ERROR = 129
 
 
 class Ran(NamedTuple):
@@ -135,6 +136,17 @@ def need_git(major, minor):
     version = subprocess.run(["git", "version"], capture_output=True, text=True).stdout.split()[2]
     if tuple(map(int, version.split(".")[:2])) < (major, minor):
         pytest.skip(f"needs git {major}.{minor}")
+
+
+def use_the_oldest_git(checkout):
+    """Put the system's git first, if it is too old to run hooks from its config; otherwise skip the test."""
+    git = shutil.which("git", path=os.defpath)
+    if git is None or checkout.run(git, "hook", "list", "pre-push").code != USAGE_ERROR:
+        pytest.skip("needs a system git before 2.54")
+    directory = checkout.path.with_name("oldest-git")
+    directory.mkdir()
+    (directory / "git").symlink_to(git)
+    checkout.env["PATH"] = f"{directory}{os.pathsep}{checkout.env['PATH']}"
 
 
 def is_alive(pid):

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 import yaml
 from pushing import add_remote, assert_allowed, assert_refused, contents
-from support import BIN, need_program
+from support import BIN, need_program, use_the_oldest_git
 
 TIDY = """
     #!/bin/sh
@@ -66,9 +66,11 @@ def assert_a_push_sees_all_files(repo):
     assert "+untidy\n" in assert_refused(repo, "HEAD:main")
 
 
-@pytest.mark.parametrize("manager", ["pre-commit", "prek"])
-def test_a_pre_commit_configuration_runs_once_in_the_scratch_checkout(project, manager):
+@pytest.mark.parametrize(("manager", "git"), [("pre-commit", "any"), ("prek", "any"), ("prek", "oldest")])
+def test_a_pre_commit_configuration_runs_once_in_the_scratch_checkout(project, manager, git):
     program = need_program(manager)
+    if git == "oldest":
+        use_the_oldest_git(project)
     project.write(".pre-commit-config.yaml", json.dumps({"repos": [{"repo": "local", "hooks": LOCAL_HOOKS}]}))
     project.commit()
     project.git("branch", "without-jev")
