@@ -1,6 +1,9 @@
 """Masking of secrets in what is stored or published, and of personal data too in what goes to a model."""
 
+import binascii
 import functools
+import json
+import os
 import re
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -16,6 +19,7 @@ MIN_SECRET_LENGTH = 6
 
 _MIN_REGISTERED_LENGTH = 3
 _MIN_TOKEN_LENGTH = 16
+_BASE64_LINE_LENGTHS = (64, 76)
 _QUOTED_WORDS = 3
 _ADD_MASK = r"(?m)(?:^|\r)[ \t]*::add-mask::([^\r\n]+)"
 
@@ -64,6 +68,35 @@ def _compiled(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.VERBOSE)
 
 
+def _encodings(secret: str) -> set[str]:
+    """Return a secret as it would stand in JSON, in an address, in hexadecimal and in base64."""
+    data = os.fsencode(secret)
+    in_address = "".join(map(_percent_encoded, data))
+    forms = {json.dumps(secret)[1:-1], in_address, in_address.replace("%20", "+"), data.hex(), data.hex().upper()}
+    for form in _base64_forms(data):
+        forms |= {form, form.replace("+", "-").replace("/", "_")}
+    return {form for form in forms if len(form) >= MIN_SECRET_LENGTH}
+
+
+def _percent_encoded(byte: int) -> str:
+    is_plain = bytes([byte]).isalnum() or byte in b"-._~"
+    return chr(byte) if is_plain else f"%{byte:02X}"
+
+
+def _base64_forms(data: bytes) -> list[str]:
+    """Return the base64 characters that `data` alone decides, wherever in a longer text it begins, and its lines."""
+    forms = []
+    for bytes_before in range(3):
+        encoded = binascii.b2a_base64(bytes(bytes_before) + data).decode()
+        first = (bytes_before * 8 + 5) // 6
+        end = (bytes_before + len(data)) * 8 // 6
+        forms.append(encoded[first:end])
+    alone = forms[0]
+    for length in _BASE64_LINE_LENGTHS:
+        forms += [alone[start : start + length] for start in range(0, len(alone), length)]
+    return forms
+
+
 def registrations(output: str) -> list[str]:
     """Return what a step has declared secret with GitHub's `::add-mask::`, as it was written."""
     if "::add-mask::" not in output:
@@ -80,6 +113,8 @@ class Masker:
     def __init__(self, *envs: Mapping[str, str], from_files: Callable[[], Iterable[str]] = tuple) -> None:
         self.values: list[str] = []
         """Longest first, so that a secret which contains another is masked whole."""
+        self._encoded: dict[str, list[str]] = {}
+        self._typed: set[str] = set()
         self._from_files = from_files
         self._adding = threading.Lock()
         self.hide(*envs)
@@ -96,10 +131,19 @@ class Masker:
         for env in envs:
             self._add(secrets_in_variables(env), MIN_SECRET_LENGTH)
 
-    def hide_typed(self, *, args: Sequence[str] = (), params: Mapping[str, str] = {}, request: str = "") -> None:
-        """Learn the secrets in what a user typed, such as `--password X` or `TOKEN=Y`."""
+    def hide_typed(
+        self,
+        *,
+        args: Sequence[str] = (),
+        params: Mapping[str, str] = {},
+        request: str = "",
+        scripts: Sequence[str] = (),
+    ) -> None:
+        """Learn the secrets in what a user typed, such as `--password X` or `TOKEN=Y`. `scripts` get the `args`."""
         self.hide(params)
-        self._add(secrets_in_arguments(args), MIN_SECRET_LENGTH)
+        in_arguments = set(secrets_in_arguments(args, scripts))
+        self._typed |= in_arguments
+        self._add(in_arguments, MIN_SECRET_LENGTH)
         for text in (request, *params.values()):
             self._add(secrets_in_text(text), MIN_SECRET_LENGTH)
 
@@ -132,6 +176,10 @@ class Masker:
         """Return `text` with its secrets masked."""
         for value in self.values:
             text = text.replace(value, MASK)
+        for value in self.values:
+            if MIN_SECRET_LENGTH <= len(value) <= len(text):
+                for form in self._encodings_of(value):
+                    text = text.replace(form, MASK)
         # Compiling the patterns is a fair share of a quick run, whose texts are a few short words.
         has_address = "://" in text
         if has_address or "-----" in text or any(len(word) >= _MIN_TOKEN_LENGTH for word in text.split()):
@@ -140,14 +188,21 @@ class Masker:
             text = _compiled(_SECRET_ADDRESSES).sub(rf"\1\2{MASK}", text)
         return text
 
+    def _encodings_of(self, value: str) -> list[str]:
+        if value not in self._encoded:
+            self._encoded[value] = sorted(_encodings(value), key=len, reverse=True)
+        return self._encoded[value]
+
     def arguments(self, args: Sequence[str]) -> list[str]:
         """Return masked arguments. A secret that is too short to look for elsewhere is still masked in its place."""
-        given = set(secrets_in_arguments(args))
+        given = self._typed.union(secrets_in_arguments(args))
         masked = []
         for arg in args:
             name, _, value = arg.partition("=")
             if arg in given:
                 masked.append(MASK)
+            elif arg.startswith("-") and arg[2:] in given:
+                masked.append(arg[:2] + MASK)
             elif value in given and is_secret_name(name):
                 masked.append(f"{name}={MASK}")
             else:

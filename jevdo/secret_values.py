@@ -11,6 +11,16 @@ _SECRET_WORDS = frozenset(
 """These count only as whole words of a name."""
 _HARMLESS_LAST_WORDS = frozenset({"FILE", "PATH", "DIR", "SOCK", "PARALLELISM", "TYPE", "METHOD", "MODE"})
 _VALUE_WORDS = frozenset({"VALUE", "STRING", "URL"})
+_PASSWORD_OPTIONS = {
+    "-p": ("mysql", "mariadb", "mongo", "sshpass", "twine", "login", "7z"),
+    "-P": ("sqlcmd", "zip", "unzip"),
+    "-a": ("redis-cli", "valkey-cli"),
+    "-w": ("ldap",),
+}
+"""How the words begin beside which a short option takes a password. `login` stands for `docker login` and its like."""
+_USER_OPTIONS = ("-u", "--user")
+# Unlike what `-p` is mostly given: a port, a package, a plugin, a path or a version.
+_LIKE_A_PASSWORD = r"(?=.*[A-Za-z])(?=.*[\d!#$%&*?])[^\s/:.]{6,}"
 
 _ASSIGNED_NAME = r"""(?<![\w.-])([\w.-]{1,80})(?:["']?[ \t]*=|["'][ \t]*:|:(?=[ \t]))[ \t]*"""
 _OPTION_NAME = r"(?<!\S)(--?[\w.-]{1,80})[ \t]+(?!--)"
@@ -56,8 +66,12 @@ def secrets_in_variables(variables: Mapping[str, str]) -> Iterator[str]:
             yield from re.findall(_URL_PASSWORD, value)
 
 
-def secrets_in_arguments(args: Sequence[str]) -> Iterator[str]:
-    """Yield the secrets of `--password X`, `--token=X` and `TOKEN=X`, also from within an argument."""
+def secrets_in_arguments(args: Sequence[str], scripts: Sequence[str] = ()) -> Iterator[str]:
+    """Yield the secrets of `--password X`, `--token=X` and `TOKEN=X`, also from within an argument.
+
+    `scripts` are what gets the arguments. They tell whether a short option, as in `-pX`, takes a password.
+    """
+    yield from _after_short_options(args, scripts)
     previous = ""
     for arg in args:
         name, _, value = arg.partition("=")
@@ -67,6 +81,23 @@ def secrets_in_arguments(args: Sequence[str]) -> Iterator[str]:
             yield value
         yield from secrets_in_text(arg)
         previous = arg
+
+
+def _after_short_options(args: Sequence[str], scripts: Sequence[str]) -> Iterator[str]:
+    words = [word.rpartition("/")[2] for word in " ".join([*scripts, *args]).split()]
+    options = {option for option, names in _PASSWORD_OPTIONS.items() if any(word.startswith(names) for word in words)}
+    for arg, following in zip(args, [*args[1:], ""], strict=False):
+        if arg in _USER_OPTIONS:
+            user, _, password = following.partition(":")
+            # `docker run -u 1000:1000` gives a group.
+            if password and password != user and not password.isdigit():
+                yield password
+        option = arg[:2]
+        value = arg[2:].removeprefix("=") or following
+        if not value or value.startswith("-"):
+            continue
+        if option in options or (option == "-p" and re.fullmatch(_LIKE_A_PASSWORD, value)):
+            yield value
 
 
 def secrets_in_text(text: str) -> Iterator[str]:

@@ -21,7 +21,7 @@ _NETRC_PASSWORD = r"\bpassword\s+(\S+)"
 
 
 class SecretFiles:
-    """Every `.env*` file outside ignored directories, those in `directories`, and the files that `carry` names."""
+    """Every `.env*` file outside ignored directories, those in or just below `directories`, and what `carry` names."""
 
     def __init__(self, repo: Repo, directories: Iterable[str], carry: Sequence[str]) -> None:
         self._repo = repo
@@ -32,7 +32,9 @@ class SecretFiles:
         """Yield the secrets that they hold now: a step may have written one since the last look."""
         paths = {*self._listed_by_git, *self._carried()}
         for directory in self._directories:
-            paths.update(os.path.join(directory, name) for name in names_in(directory) if _is_dotenv(name))
+            for place in ("", *names_in(directory)):
+                parent = os.path.join(directory, place)
+                paths.update(os.path.join(parent, name) for name in names_in(parent) if _is_dotenv(name))
         for path in set(map(self._repo.path, paths)):
             with contextlib.suppress(OSError):
                 content = read_file(path, _LARGEST_FILE_BYTES)

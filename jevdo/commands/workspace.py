@@ -50,7 +50,7 @@ class Workspace:
         """One for the whole plan: a need's receipt repeats the request, with the values typed for the goal."""
         masker = self._masker_for([step.action for step in plan.steps])
         for step in plan.steps:
-            masker.hide_typed(args=step.args, params=step.typed)
+            masker.hide_typed(args=step.args, params=step.typed, scripts=step.action.run)
         return masker
 
     def library_masker(self, library: Library) -> Masker:

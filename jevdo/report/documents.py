@@ -47,7 +47,9 @@ def result_document(result: Result) -> Document:
 def _step_document(step: Step) -> Document:
     document = step.shown._asdict()
     if step.args:
-        document["args"] = Masker().arguments(step.args)
+        masker = Masker()
+        masker.hide_typed(args=step.args, scripts=step.action.run)
+        document["args"] = masker.arguments(step.args)
     return document
 
 
