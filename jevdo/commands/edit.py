@@ -18,29 +18,28 @@ def add(workspace: Workspace, name: str, source: bytes) -> Action:
 def remove(workspace: Workspace, names: list[str]) -> None:
     """Remove Actions. Where a person does it, that approves taking them out of the hooks."""
     library = workspace.library()
-    left = departures.unreviewed(library)
+    already_gone = {one.name for one in departures.unreviewed(library)}
     for name in names:
-        if not any(one.name == name for one in left):
+        if name not in already_gone:
             library.require(name)
     for action in library.actions():
         for needed in needed_by(library, action):
             if needed.name in names and action.name not in names:
                 hint = f"take it out of {action.file} first, or remove both"
                 raise JevError(f"`{action.name}` needs `{needed.name}`", hint)
+    hooked = [departure for name in names if (departure := departures.departure_of(library, name))]
     for name in names:
-        hooked = departures.departure_of(library, name)
         editing.remove(library, name)
-        if not workspace.caller.by_agent:
-            _approve_removal(workspace.library(), name, hooked)
+    if not workspace.caller.by_agent:
+        _approve_removals(workspace.library(), set(names), hooked)
 
 
-def _approve_removal(library: Library, name: str, hooked: departures.Departure | None) -> None:
-    """Approve the removal of the form that was there, and of any that a commit has. Its own approvals end."""
-    left = [one for one in departures.unreviewed(library) if one.name == name]
-    if hooked:
-        left.append(hooked)
-    clone_approvals.revoke(library, name)
-    for departure in left:
+def _approve_removals(library: Library, names: set[str], hooked: list[departures.Departure]) -> None:
+    """Approve the removal of the forms that were there, and of any that a commit has. Their own approvals end."""
+    committed = [one for one in departures.unreviewed(library) if one.name in names]
+    for name in names:
+        clone_approvals.revoke(library, name)
+    for departure in [*committed, *hooked]:
         departures.approve_removal(library, departure)
 
 
