@@ -20,6 +20,16 @@ class Role(StrEnum):
     SKIPPED = "skipped"
 
 
+class SkipCause(StrEnum):
+    """Why a step is skipped, where more follows from that than from any skip."""
+
+    PUBLISHES = "publishes"
+    UNSAFE = "unsafe"
+    """It could do some other harm on this machine."""
+    OTHER_CHECK = "other-check"
+    """It checks something other than the content, such as links or advisories."""
+
+
 class System(StrEnum):
     """A runner's operating system, as `runner.os` spells it."""
 
@@ -38,6 +48,7 @@ class CiStep:
     """None until the step is classified."""
     reason: str = ""
     """Why it is skipped, or how it differs from CI's step."""
+    cause: SkipCause | None = None
     name: str = ""
     cwd: str = ""
     shell: str = ""
@@ -103,13 +114,15 @@ class CiStep:
             return self.reason
         return f"`{self.summary}` {self.reason}"
 
-    def skipped(self, reason: str, *, unreproducible: bool = False) -> "CiStep":
+    def skipped(self, reason: str, *, cause: SkipCause | None = None, unreproducible: bool = False) -> "CiStep":
         """Return a copy that is not run. In a job that lints, that prevents a pass."""
-        return replace(self, role=Role.SKIPPED, reason=reason, unreproducible=unreproducible, harmless=False)
+        return replace(
+            self, role=Role.SKIPPED, reason=reason, cause=cause, unreproducible=unreproducible, harmless=False
+        )
 
-    def ignored(self, reason: str) -> "CiStep":
+    def ignored(self, reason: str, *, cause: SkipCause | None = None) -> "CiStep":
         """Return a copy that is not run, and that does not stand in the way of a pass."""
-        return replace(self.skipped(reason), harmless=True)
+        return replace(self.skipped(reason, cause=cause), harmless=True)
 
     def with_note(self, note: str) -> "CiStep":
         """Return a copy with `note` added to its reason."""

@@ -16,7 +16,6 @@ _LONGEST_ERROR_LINE = 200
 _NAMES_AN_ERROR = re.compile(
     r"(?i)\w\.\w+[:(]\d+|\berr(or)?\b|\bfailed\b|would (be )?reformat|\[warn\]|^\s*\d+:\d+ |^[A-Z]+\d{3}\b"
 )
-_WORTH_NAMING = ("never run", "not reproduced", "not lint")
 
 
 def reproduction_document(found: Reproduction) -> dict[str, Any]:
@@ -74,7 +73,7 @@ def _job_block(style: Style, outcome: JobOutcome, *, is_dry_run: bool) -> str:
             lines.append(_step_line(style, step.role or "", step, step.reason))
         elif result and (step.is_check or result.outcome != Outcome.PASSED):
             lines.append(_step_line(style, result.outcome, step, result.reason or step.reason))
-        elif step.is_skipped and (step.runs_tests or step.reason.startswith(_WORTH_NAMING)):
+        elif step.is_skipped and (step.runs_tests or step.cause or not step.harmless):
             lines.append(_step_line(style, Role.SKIPPED, step, step.reason))
     return "\n".join(lines)
 

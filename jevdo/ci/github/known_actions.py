@@ -13,7 +13,7 @@ from jevdo.ci.github.contexts import ALL_FILES
 from jevdo.ci.github.expressions import interpolate
 from jevdo.ci.github.values import Partial, Value, is_known, unknown
 from jevdo.ci.github.versions import install_step, requested_version
-from jevdo.ci.model import CiStep, Role
+from jevdo.ci.model import CiStep, Role, SkipCause
 from jevdo.git.snapshot import Snapshot
 
 _ONLY_INSTALLS = re.compile(r"\s--(help|version)\b")
@@ -114,6 +114,8 @@ class _ActionUse:
         if check and not only_installs:
             steps.append(replace(step, command=check, role=Role.CHECK))
 
+        if other_check := self._field("other_check"):
+            return [step.ignored(f"not lint: {other_check}", cause=SkipCause.OTHER_CHECK)]
         return steps or [step.ignored(self._field("inert") or "what is installed here stands in for it")]
 
     def runtimes(self) -> dict[str, str]:

@@ -10,7 +10,7 @@ from jevdo.ci.lint.harmless import hands_values_on, is_about_test_results, only_
 from jevdo.ci.lint.runner_tools import runner_tool_installs
 from jevdo.ci.lint.split import split_step
 from jevdo.ci.lint.unknowns import without_unknowns
-from jevdo.ci.model import CiStep, Job, Role
+from jevdo.ci.model import CiStep, Job, Role, SkipCause
 from jevdo.ci.name_heuristics import says_benchmark_or_e2e
 from jevdo.enums import Trait
 from jevdo.tools.programs import Kind, tool
@@ -64,7 +64,7 @@ def _checks_without_a_linter(job: Job, analyser: ScriptAnalyser, *, commits_fixe
     undecided = [analyser.analyse(step) for step in job.steps if not step.role]
     if job.named_as_lint:
         return not all(map(only_informs, undecided))
-    if commits_fixes or any(step.runs_tests or step.reason.startswith("never run: it publishes") for step in job.steps):
+    if commits_fixes or any(step.runs_tests or step.cause is SkipCause.PUBLISHES for step in job.steps):
         return False
     return any(analysis.asserts_on_files for analysis in undecided)
 

@@ -7,13 +7,10 @@ from jevdo.ci.lint.analysis import ScriptAnalyser, ScriptAnalysis, is_shell, may
 from jevdo.ci.lint.harmless import only_changes_the_machine, only_tests
 from jevdo.ci.lint.localise import localised
 from jevdo.ci.lint.statements import Coupling, Statement, statements
-from jevdo.ci.model import CiStep, Role
+from jevdo.ci.model import CiStep, Role, SkipCause
 from jevdo.ci.name_heuristics import mentions_lint, names_a_test_task, says_lint, says_release
 from jevdo.enums import Trait
 from jevdo.tools.linters import checks_links
-
-_OTHER_CHECK = "not lint: it checks advisories or commit messages"
-_LINK_CHECK = "not lint: it checks links on the network"
 
 _ONLY_PRINTS = re.compile(r"(echo|printf)\b[^>|&;`\n]*")
 _IS_JEV = re.compile(r"\bjev(do)? ci lint|(?<![=,])\brepro-ci-lint")
@@ -124,7 +121,7 @@ def _skip_if_unwanted(step: CiStep, analysis: ScriptAnalysis, *, job_commits_fix
         if linters:
             reason = f"not reproduced: it runs {', '.join(sorted(linters))}, but also checks links on the network"
             return step.skipped(reason, unreproducible=True)
-        return step.ignored(_LINK_CHECK)
+        return step.ignored("not lint: it checks links on the network", cause=SkipCause.OTHER_CHECK)
     if analysis.linters:
         return None
     if Trait.TESTS in analysis.traits:
@@ -133,7 +130,7 @@ def _skip_if_unwanted(step: CiStep, analysis: ScriptAnalysis, *, job_commits_fix
             return step.ignored("it runs tests")
         return step.skipped("not reproduced: it runs tests, and changes what later steps see")
     if analysis.checks_outside_the_content:
-        return step.ignored(_OTHER_CHECK)
+        return step.ignored("not lint: it checks advisories or commit messages", cause=SkipCause.OTHER_CHECK)
     if analysis.formats and job_commits_fixes:
         return replace(step, may_rewrite=True).ignored("it makes fixes for CI to commit")
     return None
@@ -141,11 +138,12 @@ def _skip_if_unwanted(step: CiStep, analysis: ScriptAnalysis, *, job_commits_fix
 
 def _never_run(step: CiStep, analysis: ScriptAnalysis) -> CiStep:
     reason = f"never run: {analysis.forbidden}"
+    cause = SkipCause.PUBLISHES if Trait.PUBLISHES in analysis.traits else SkipCause.UNSAFE
     if _is_mainly_lint(step, analysis):
-        return step.skipped(reason, unreproducible=True)
+        return step.skipped(reason, cause=cause, unreproducible=True)
     if only_changes_the_machine(step, analysis):
-        return step.ignored(reason)
-    return step.skipped(reason)
+        return step.ignored(reason, cause=cause)
+    return step.skipped(reason, cause=cause)
 
 
 def _as_check(step: CiStep, analysis: ScriptAnalysis) -> CiStep:
@@ -191,7 +189,7 @@ def _checks_format(piece: CiStep, analysis: ScriptAnalysis) -> bool:
 
 
 def _explains_a_lint_name(piece: CiStep) -> bool:
-    return piece.is_check or piece.unreproducible or piece.reason in (_OTHER_CHECK, _LINK_CHECK)
+    return piece.is_check or piece.unreproducible or piece.cause is SkipCause.OTHER_CHECK
 
 
 def _may_be_a_check(piece: CiStep, analyser: ScriptAnalyser) -> bool:
