@@ -83,7 +83,23 @@ run_in_place() {
             [ ! -e "$file" ] || [ -e "$earlier/$name" ] || command -p ln -sf "../hooks/$name" "$earlier/$name"
         done
     fi
-    run_after "$earlier/$1" "$@"
+    running=$1
+    run_after "$earlier/$1" "$@" && take_back_replaced_hooks
+}
+
+# `lefthook install` and its like write over hook files, and git before 2.54 then has no other way to start jev.
+take_back_replaced_hooks() {
+    for name in pre-commit pre-push commit-msg; do
+        file=$common/hooks/$name
+        if [ ! -e "$file" ] || is_jevs "$file" || is_jevs "$file.legacy"; then continue; fi
+        case $(git hook list "$name" 2>/dev/null) in *"jev-$name"*) continue ;; esac
+        echo "jev: another tool has replaced the $name hook; from now on both run" >&2
+        run_jev install >/dev/null </dev/null
+        if [ "$name" = pre-commit ] && [ "$running" = commit-msg ]; then
+            run_jev verify --staged >&2 || return
+        fi
+        return 0
+    done
 }
 
 overridden_hooks_path() {

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 from pushing import assert_allowed, assert_refused, commit_state, contents, guarded, runs
-from support import JEV, Checkout, need_git, need_program
+from support import JEV, Checkout, need_git, need_program, use_the_oldest_git
 
 from jevdo.integrations.git_hooks.install import uninstall
 
@@ -97,6 +97,23 @@ def test_beside_lefthook_also_when_it_rewrites_its_hooks(project):
     os.utime(project.write("lefthook.yml", json.dumps(config | {"colors": False})), (2**31, 2**31))
     project.commit()
     assert_both_run_once(project, "2\n")
+
+
+def test_hooks_that_lefthook_writes_over_are_taken_back_at_the_next_commit(project):
+    need_program("lefthook")
+    use_the_oldest_git(project)
+    project.action("tidy", effect="check", hooks=["pre-commit"], run="test ! -e untidy")
+    jobs = {"jobs": [{"run": "true"}]}
+    project.write("lefthook.yml", json.dumps({"pre-commit": jobs, "pre-push": jobs}))
+    commit_state(project, "broken")
+    project.commit()
+    install(project)
+    assert project.run("lefthook", "install").code == 0
+    project.write("untidy", "")
+    project.git("add", "untidy")
+    ran = project.run("git", "commit", "-m", "Change")
+    assert ran.code != 0 and "tidy failed" in ran.text, ran.text
+    assert_refused(project)
 
 
 def test_beside_husky_in_every_worktree_after_it_regenerates_and_the_repository_moves(project, tmp_path):
