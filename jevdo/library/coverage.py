@@ -32,7 +32,11 @@ class Coverage:
         for part in trace.parts:
             if part.task == SETTINGS:
                 continue
-            self._contents[label_of(part)] = part.content
+            reviewed = trace.leads.reviewed.get((part.path, part.task))
+            if reviewed is None:
+                self._contents[label_of(part)] = part.content
+            elif reviewed:
+                self._contents[label_of(part)] = f"{reviewed}\n".encode(errors="backslashreplace")
             if part.task is not None:
                 self._tasks.add(part.content)
             else:

@@ -41,6 +41,8 @@ class Leads:
         """Those of each task file, with its path."""
         self.uses: set[str] = set()
         """The names of settings that the tasks use without spelling them out."""
+        self.reviewed: dict[tuple[str, str | None], str] = {}
+        """By file and task, the text of each task that is reviewed only in part."""
         self.commands: dict[PlacedCommand, None] = {}
         self.outside_commands: dict[PlacedCommand, None] = {}
         """Those that end at a program outside the repository, without their launchers."""
@@ -52,6 +54,7 @@ class Leads:
     def merge(self, other: "Leads") -> None:
         self.settings |= other.settings
         self.uses |= other.uses
+        self.reviewed |= other.reviewed
         self.commands |= other.commands
         self.outside_commands |= other.outside_commands
         self.inputs |= other.inputs

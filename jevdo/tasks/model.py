@@ -24,7 +24,7 @@ class Task(NamedTuple):
     name: str
     file: str
     content: str
-    """What a reviewer approves: all that decides what the task does, and no more."""
+    """All that decides what the task does, and no more."""
     scripts: tuple[str, ...] = ()
     """Shell text. Each script starts afresh in `cwd`."""
     cwd: str = ""
@@ -41,6 +41,8 @@ class Task(NamedTuple):
     code: tuple[Code, ...] = ()
     uses: tuple[str, ...] = ()
     """The names of settings that it uses without spelling them out. They may have wildcards."""
+    reviewed: str | None = None
+    """`content` without what bears only on a result, such as the interpreter's version. None if it has no such part."""
 
 
 class TaskFile:

@@ -61,6 +61,8 @@ class TaskTracer:
             scope.starts_application = True
         if task.content or task.name != SETTINGS:
             self._collector.add_task(task.file, task.name, task.content)
+        if task.reviewed is not None:
+            self._collector.leads.reviewed[task.file, task.name] = task.reviewed
 
         for name in task.needs:
             for needed in file.find(name):

@@ -46,17 +46,19 @@ _IMAGES = re.compile(rf"\b(?:docker|podman) (?:run|pull) {_REST_OF_COMMAND}|(?:/
 _REQUIREMENT = re.compile(r"""["'][A-Za-z][\w.\[\]-]*[<>=~]=\d[\w.,<>=~*]*["'](?=[,\])]|\n *\])""")
 _TOOLCHAIN = re.compile(r"(?<=cargo \+)(?:[\d.]+|nightly-[\d-]+)")
 _IMAGE_TAG = re.compile(rf"(?<=[a-z]:){_DOTTED}|(?<=@sha256:)[0-9a-f]{{64}}")
+# As in a make target for a tool: `bin/golangci-lint-v1.55.2`.
+_IN_A_NAME = re.compile(r"(?<=[A-Za-z][-_])v?\d+\.\d+\.\d+(?!\.?\d)")
 _DOWNLOAD = re.compile(r"/releases/download/[^\s;&|]+")
 
 _ASSIGNMENT = re.compile(
     r"""
     (?<![\w.-]) (?P<name>[A-Za-z][\w.-]{0,60}) (?P<operator> ["']?[ ]*(?:[:?]*=|:-?)[ ]* )
-    (?P<value> \[[\w\s"',.-]{0,400}\] | ["']?(?:[<>=^~]{0,2}v?\d|python|pypy)[\w.+-]* )
+    (?P<value> \[[\w\s"',.*-]{0,400}\] | ["']?(?:[<>=^~]{0,2}v?\d|python|pypy)[\w.+-]* )
     """,
     re.VERBOSE,
 )
 _VALUE = rf"""["']?(?:[<>=^~]{{0,2}}|python|pypy-?)(?>{_DOTTED})["']?"""
-_VERSIONS = re.compile(rf"{_VALUE}|\[\s*(?:{_VALUE}(?:,\s*|\s*(?=\])))+\]")
+_VERSIONS = re.compile(rf"{_VALUE}|\[\s*(?:(?:{_VALUE}|\*\w+)(?:,\s*|\s*(?=\])))+\]")
 _THREE_NUMBERS = re.compile(r"\d\.\d+\.\d")
 
 # These go by a variable's name, in lower case.
@@ -81,6 +83,12 @@ def without_versions(label: str, content: bytes, *, certain_only: bool) -> bytes
     return text.encode("latin-1")
 
 
+def label_without_version(label: str) -> str:
+    """Return a part's label, less any version in the name of its task."""
+    path, separator, task = label.partition("#")
+    return path + separator + _IN_A_NAME.sub(_PLACEHOLDER, task)
+
+
 def _without_likely_versions(text: str) -> str:
     """Take out pins, the tags of images, and the values of variables such as `RUFF_VERSION`."""
     text = _PIN.sub(_PLACEHOLDER, text)
@@ -88,7 +96,8 @@ def _without_likely_versions(text: str) -> str:
     text = _TOOLCHAIN.sub(_PLACEHOLDER, text)
     text = _replaced_within(_IMAGES, _IMAGE_TAG, text)
     text = _replaced_within(_DOWNLOAD, re.compile(r"\d+\.\d+\.\d+"), text)
-    return _ASSIGNMENT.sub(_variable_without_version, text)
+    text = _ASSIGNMENT.sub(_variable_without_version, text)
+    return _IN_A_NAME.sub(_PLACEHOLDER, text)
 
 
 def _replaced_within(stretch: re.Pattern[str], version: re.Pattern[str], text: str) -> str:

@@ -41,6 +41,12 @@ _FURTHER_NAMES = (
 )
 _TASK_DIRECTORIES = ("mise-tasks", ".mise-tasks", "mise/tasks", ".mise/tasks", ".config/mise/tasks")
 _VALUED_OPTIONS = "-C --cd -j --jobs -E --env -o --output -t --tool -s --shell"
+# Any other may decide which tasks run, or in which shell.
+_SETTINGS_FOR_INSTALLS_OR_OUTPUT = """
+    auto_install exec_auto_install not_found_auto_install idiomatic_version_file_enable_tools legacy_version_file
+    lockfile locked pin jobs http_timeout experimental color quiet verbose log_level status task_output task_timings
+    cargo go node npm pipx python ruby rust
+"""
 _BUILT_IN_COMMANDS = "install i exec x use u trust env ls tasks settings fmt watch generate doctor up upgrade lock"
 _HEADER_COMMENT = re.compile(r"^(?:#|//) ?\[?(?:MISE|mise)\]? +(?P<key>\w+) *= *(?P<value>.*)", re.MULTILINE)
 _QUOTED = re.compile(r"\"[^\"]*\"|'[^']*'")
@@ -166,7 +172,10 @@ def _add_further_file(project: Project, file: _MiseFile, path: str, shared: _Sha
 def _add_settings(file: TaskFile, path: str, config: dict[str, Any], root: str) -> None:
     """`env` is exported to every task, while `vars` reach only the templates that name them."""
     settings = without(config, "tasks tools min_version plugins")
-    entries = [Setting(render({key: value})) for key, value in without(settings, "vars alias tool_alias").items()]
+    general = without(settings, "vars alias tool_alias settings")
+    if own_settings := without(table(config, "settings"), _SETTINGS_FOR_INSTALLS_OR_OUTPUT):
+        general["settings"] = own_settings
+    entries = [Setting(render({key: value})) for key, value in general.items()]
     for name, value in table(config, "vars").items():
         is_directive = name == "_"
         entries.append(Setting(render({"vars": {name: value}}), () if is_directive else (name,)))

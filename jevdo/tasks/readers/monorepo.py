@@ -16,6 +16,7 @@ _TARGET_OPTIONS = "-t --target --targets"
 _OTHER_VALUED_OPTIONS = "--concurrency --ignore --cache-dir --log-order --output-logs --base --head --exclude -p"
 _RUN_COMMANDS = ("run", "run-many", "affected")
 _OTHER_COMMANDS = ("watch", "prune", "login", "release")
+_ONLY_FOR_THE_CACHE_OR_LOG = "inputs outputs outputLogs outputMode"
 # In `//#lint`, the workspace's root.
 _ROOT_PACKAGE = "//"
 
@@ -81,8 +82,9 @@ def _read_pipeline(project: Project, tool: str, directory: str) -> TaskFile:
     for name, entry in entries.items():
         options = table(entry)
         content = render(without(options, "description"))
+        reviewed = render(without(options, f"description {_ONLY_FOR_THE_CACHE_OR_LOG}"))
         needs = strings(options.get("dependsOn")) + strings(options.get("with"))
-        tasks.append(Task(name=name, file=path, content=content, needs=needs))
+        tasks.append(Task(name=name, file=path, content=content, needs=needs, reviewed=reviewed))
     return TaskFile(path, tasks)
 
 

@@ -23,7 +23,11 @@ _COMBINED_FLAGS = re.compile(r"^-[rRx]+(?=[se]$)")
 _STANDARD_MODULES = frozenset(
     {"argparse", "collections", "contextlib", "datetime", "functools", "glob", "itertools", "json", "os", "pathlib"}
     | {"platform", "re", "shlex", "shutil", "subprocess", "sys", "tempfile", "textwrap", "time", "typing", "__future__"}
+    | {"ast", "configparser", "contextvars", "copy", "csv", "dataclasses", "enum", "filecmp", "fnmatch", "hashlib"}
+    | {"importlib", "io", "logging", "math", "random", "sqlite3", "stat", "string", "sysconfig", "tarfile", "tomllib"}
+    | {"urllib", "uuid", "warnings", "webbrowser", "zipfile"}
 )
+_USED_BY_NOTHING = "(a standard module)"
 # Functions that only work out a value. A statement that calls any other counts for every session.
 _PURE_FUNCTIONS = re.compile(
     r"Path|resolve|absolute|joinpath|join|dirname|abspath|get|getenv|split|strip|format|compile|read_text"
@@ -204,7 +208,8 @@ def _defined_names(statement: ast.stmt) -> tuple[str, ...]:
         case ast.Expr(ast.Constant()):
             return ("__doc__",)
         case ast.Import(aliases) if all(_is_standard(alias.name) for alias in aliases):
-            return tuple(alias.asname or alias.name.partition(".")[0] for alias in aliases)
+            # Under its own name, a standard module means the same in every file.
+            return tuple(alias.asname or _USED_BY_NOTHING for alias in aliases)
         case ast.ImportFrom(str(module), aliases, 0) if _is_standard(module) and aliases[0].name != "*":
             return tuple(alias.asname or alias.name for alias in aliases)
     return ()

@@ -24,6 +24,8 @@ _NOT_REVIEWED = "deps extras dependency_groups constraints description labels de
 _NOT_REVIEWED_IN_CORE = "envlist env_list requires minversion min_version labels"
 # tox's own settings that decide whether and where commands run. The others are about packaging, or are variables.
 _GENERAL_SETTINGS = ("skip_missing_interpreters", "toxinidir", "tox_root", "toxworkdir", "work_dir", "on_platform")
+_PYTHON_KEYS = "base_python basepython default_base_python"
+_PYTHON_VERSION = re.compile(r"(python|cpython|pypy|py)?-?[\d.]*t?")
 _FACTORS_OR_LABELS = re.compile(r"(?:^| )-([fm]) ((?:[^-\s]\S* ?)+)")
 _SUBSTITUTION = re.compile(r"(?<![\\$])\{([^{}]+)\}")
 # The end of "run the tests under {basepython}".
@@ -78,6 +80,7 @@ class ToxFile(TaskFile):
             name=name,
             file=self.path,
             content=render(without(settings, _NOT_REVIEWED)),
+            reviewed=_without_python_version(without(settings, _NOT_REVIEWED)),
             scripts=tuple(scripts),
             cwd=self._working_directory(settings, name),
             env=tuple(env),
@@ -170,6 +173,15 @@ def _first_configured(project: Project, paths: Iterable[str]) -> ToxFile | None:
 def _read(project: Project, path: str) -> ToxFile | None:
     config = read_config(project, path)
     return ToxFile(project, path, config) if config else None
+
+
+def _without_python_version(settings: dict[str, Any]) -> str | None:
+    """Return the settings' text without the choice of a Python. None if that is a path, which could be any program."""
+    for key in _PYTHON_KEYS.split():
+        for choice in " ".join(strings(settings.get(key))).replace(",", " ").split():
+            if not _PYTHON_VERSION.fullmatch(choice):
+                return None
+    return render(without(settings, _PYTHON_KEYS)) or None
 
 
 def _settings(core: dict[str, Any]) -> Settings:
