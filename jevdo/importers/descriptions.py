@@ -7,7 +7,7 @@ from enum import StrEnum
 from jevdo.enums import Effect, Trait
 from jevdo.importers.model import Candidate, ClassifiedTask, words_of
 from jevdo.importers.roles import TYPE_CHECK_NAMES
-from jevdo.importers.task_tools import reruns_tests, tools_of
+from jevdo.importers.task_tools import rebuilds, reruns_tests, tools_of
 from jevdo.shell.traits import traits
 from jevdo.tasks.trace import Trace
 from jevdo.tools.programs import Checks, Kind, checks, tool
@@ -27,6 +27,7 @@ class TaskJob(StrEnum):
     FORMAT = "format the code"
     FIX_LINT = "fix lint problems"
     UPDATE = "update the dependencies"
+    LOCK = "lock the dependencies"
 
 
 _RERUN_THE_TESTS = "rerun the tests when files change"
@@ -54,7 +55,8 @@ _LEADING_VERB = re.compile(
 )
 _TRAILING_VERB = re.compile(r"generate|update|clean|deploy|publish|install|check|sync")
 _OBVIOUS_SUBCOMMAND = re.compile(r" (test|build|check|run|format|fmt|lint)$")
-_UPDATING_SUBCOMMANDS = ("lock", "update", "upgrade", "up", "mod", "get")
+_UPDATING_SUBCOMMANDS = ("update", "upgrade", "up", "get")
+_LOCKING_SUBCOMMANDS = ("lock", "mod")
 # A comment above a rule, or at the top of a script, is often about something other than what it does.
 _REMARK = re.compile(
     r"^(exit|stop|fail|abort|to|for|see|note|todo|we|just|use|if|when|it|the|there|these|ensure that)\b|https?:|[<$]",
@@ -99,6 +101,10 @@ def _purpose(task: ClassifiedTask, tool_words: list[str]) -> str:
     name = words_of(task.candidate.title)
     if reruns_tests(task.trace) and name[:1] not in (["test"], ["tests"]):
         return _RERUN_THE_TESTS
+    if name in (["dev"], ["start"], ["watch"]) and rebuilds(task.trace):
+        return "rebuild when files change"
+    if name in (["doc"], ["docs"]) and Trait.WATCHES in task.trace.traits:
+        return "serve the documentation"
     for pattern, phrase in _PURPOSE_BY_NAME.items():
         if re.fullmatch(pattern, "-".join(name)):
             return phrase
@@ -107,7 +113,7 @@ def _purpose(task: ClassifiedTask, tool_words: list[str]) -> str:
 
 def _purpose_from_body(task: ClassifiedTask, name: list[str], tool_words: list[str]) -> str:
     """Return what a testing, linting or formatting task does; empty for any other."""
-    jobs = []
+    jobs: list[str] = []
     if task.effect == Effect.CHECK or (task.effect == Effect.CHANGE and any(map(_ROLE_WORD.fullmatch, name))):
         jobs = jobs_of(task.trace)
     if task.effect == Effect.CHECK and not jobs and task.trace.unknown and re.fullmatch(TYPE_CHECK_NAMES, task.name):
@@ -122,9 +128,12 @@ def _purpose_from_body(task: ClassifiedTask, name: list[str], tool_words: list[s
         return _RERUN_THE_TESTS
     if jobs == [TaskJob.TEST] and detail:
         return f"run the {detail} tests"
-    if detail:
-        return f"{_listing(jobs)} ({detail})"
-    return _listing(jobs)
+    # Beside the usual jobs, the narrow linters would only make the line long.
+    usual_jobs = [job for job in jobs if isinstance(job, TaskJob)]
+    listed = _listing(usual_jobs or jobs[:MAX_TOOLS])
+    if detail and not set(words_of(detail)) <= set(words_of(listed)):
+        return f"{listed} ({detail})"
+    return listed
 
 
 def _purpose_from_name(task: ClassifiedTask, name: list[str]) -> str:
@@ -138,43 +147,56 @@ def _purpose_from_name(task: ClassifiedTask, name: list[str]) -> str:
     return f"run the {' '.join(name) or task.candidate.task} {noun}"
 
 
-def jobs_of(trace: Trace) -> list[TaskJob]:
-    """Return each kind of work that the task's tools do."""
-    jobs: list[TaskJob | None] = []
+def jobs_of(trace: Trace) -> list[str]:
+    """Return each kind of work that the task's tools do: a TaskJob, or the purpose of a narrow linter."""
+    jobs: list[str] = []
     if Trait.TESTS in trace.traits:
         jobs.append(TaskJob.TEST)
     for name in tools_of(trace, Trait.LINTS):
-        jobs.append(linting_job(name.split()))
+        jobs += linting_jobs(name.split())
     for name in tools_of(trace, Trait.REWRITES):
-        jobs.append(_rewriting_job(name.split()))
+        jobs += _rewriting_jobs(name.split())
     if any(tool(name).checks == Checks.TYPES for name in tools_of(trace, Trait.BUILDS)):
         jobs.append(TaskJob.CHECK_TYPES)
-    return [job for job in dict.fromkeys(jobs) if job]
+    return list(dict.fromkeys(jobs))
 
 
-def linting_job(words: list[str]) -> TaskJob | None:
-    """Return what a checking command does; None for an audit and its like."""
-    if tool(words[0]).checks == Checks.TYPES:
-        return TaskJob.CHECK_TYPES
+def linting_jobs(words: list[str]) -> list[str]:
+    """Return what a checking command does; nothing if that is not known."""
+    known = tool(words[0])
+    if known.purpose:
+        return [known.purpose]
+    if known.checks == Checks.TYPES:
+        return [TaskJob.CHECK_TYPES]
+    if _also_formats(words):
+        return [TaskJob.LINT, TaskJob.CHECK_FORMAT]
     match checks(words):
         case Checks.FORMAT:
-            return TaskJob.CHECK_FORMAT
+            return [TaskJob.CHECK_FORMAT]
         case Checks.SPELLING:
-            return TaskJob.CHECK_SPELLING
+            return [TaskJob.CHECK_SPELLING]
         case Checks.OTHER:
-            return None
-    return TaskJob.LINT
+            return []
+    return [TaskJob.LINT]
 
 
-def _rewriting_job(words: list[str]) -> TaskJob | None:
+def _rewriting_jobs(words: list[str]) -> list[str]:
     name, *subcommand = words
     if checks(words) == Checks.FORMAT:
-        return TaskJob.FORMAT
+        return [TaskJob.FORMAT]
+    if _also_formats(words):
+        return [TaskJob.FIX_LINT, TaskJob.FORMAT]
     if tool(name).kind == Kind.LOCK_UPDATER or (subcommand and subcommand[0] in _UPDATING_SUBCOMMANDS):
-        return TaskJob.UPDATE
+        return [TaskJob.UPDATE]
+    if subcommand and subcommand[0] in _LOCKING_SUBCOMMANDS:
+        return [TaskJob.LOCK]
     if "lint" in name or (Trait.LINTS in traits(words) and checks(words) == Checks.LINT):
-        return TaskJob.FIX_LINT
-    return None
+        return [TaskJob.FIX_LINT]
+    return []
+
+
+def _also_formats(words: list[str]) -> bool:
+    return any(word in tool(words[0]).also_formats for word in words[1:])
 
 
 def _first_sentence(help_text: str) -> str:

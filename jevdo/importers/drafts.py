@@ -46,12 +46,14 @@ def find_drafts(
     test = roles.main_test(general, discovery.ci)
     checks = gate.before_push(general, test, discovery.ci)
     checks += _checks_of_subprojects(groups, discovery, has_tests=any(_is_test(task, test) for task in checks))
-    shared = _Shared(test, checks, examples.assign(general, test, checks))
+    root_setups = discovery.guarded(setups.setup_drafts, "")
+    shared = _Shared(test, checks, examples.assign(general, test, checks, has_setup=bool(root_setups)))
 
     # The tests pick their name first, and a task called `setup` keeps its own.
     groups.sort(key=lambda group: _leader(group) != test)
     drafts = [_task_draft(group, discovery, shared) for group in groups]
-    for cwd in ("", *discovery.subprojects):
+    drafts += root_setups
+    for cwd in discovery.subprojects:
         drafts += discovery.guarded(setups.setup_drafts, cwd)
     if has_ci_lint:
         drafts.append(_ci_lint_draft())

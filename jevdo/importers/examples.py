@@ -1,143 +1,246 @@
-"""Everyday requests for drafts. Each goes to the one task that does that job, whatever the task is called."""
+"""Everyday requests for drafts. Each goes to the task named for that job, or else to the one that does least else."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
 
 from jevdo.enums import Effect, Trait
-from jevdo.importers.descriptions import TaskJob, jobs_of, linting_job
-from jevdo.importers.model import ClassifiedTask
-from jevdo.importers.roles import LINT_NAMES, TYPE_CHECK_NAMES, by_preference, lints, ships, tests
-from jevdo.importers.task_tools import reruns_tests, tools_of
+from jevdo.importers.descriptions import TaskJob, jobs_of, linting_jobs
+from jevdo.importers.model import ClassifiedTask, words_of
+from jevdo.importers.roles import TEST_NAMES, TYPE_CHECK_NAMES, by_preference, is_service, ships, tests
+from jevdo.importers.task_tools import rebuilds, reruns_tests, tools_of
 from jevdo.shell.traits import traits
 from jevdo.tasks.readers import precommit
 from jevdo.tools.ecosystems import manager_programs
-from jevdo.tools.programs import Checks, tool
-from jevdo.tools.programs import checks as checks_of
+from jevdo.tools.programs import Checks, checks, tool
 
-OF_THE_GATE = ("is this ready to push", "run all the checks", "run the pre-push checks")
+OF_THE_GATE = ("is this ready to push", "run the checks", "run all the checks", "run the pre-push checks")
+OF_THE_SETUP = ("install the dependencies", "install everything", "set up the project", "set up the dev environment")
+_OF_A_RELEASE = (
+    "cut a release",
+    "publish a release",
+    "publish a new version",
+    "release a new version",
+    "publish the package",
+)
 
-MAX_TOOLS = 4
+MAX_TOOLS = 8
 
-_OF_CHECKS = {
-    TaskJob.LINT: ("lint the code",),
-    TaskJob.CHECK_TYPES: ("check the types",),
-    TaskJob.CHECK_FORMAT: ("check the formatting",),
-    TaskJob.CHECK_SPELLING: ("check the spelling",),
-}
-_OF_FIXERS = {
-    TaskJob.FORMAT: ("format the code", "fix the formatting"),
-    TaskJob.FIX_LINT: ("fix the lint errors",),
-}
-_USUAL_TASKS = (*LINT_NAMES, "(lint|format|fmt)-?(fix|write)|fix(-lint)?")
 _USUAL_NAMES = {"py.test": "pytest", "sphinx-build": "sphinx"}
 
-_Requests = Iterator[tuple[ClassifiedTask, Sequence[str]]]
-"""Tasks, each with requests that it is to answer."""
+
+class _Job(NamedTuple):
+    """Something that people ask of most projects."""
+
+    requests: Sequence[str]
+    names: Sequence[str]
+    """Expressions for the usual names of its task, in order of preference."""
+    can_do: Callable[[ClassifiedTask], bool]
+    """Whether a task is of the right sort."""
+    work: str | None = None
+    """What shows a task of any name to do it."""
 
 
 def assign(
-    tasks: Sequence[ClassifiedTask], test: ClassifiedTask | None, gate: Sequence[ClassifiedTask]
+    tasks: Sequence[ClassifiedTask], test: ClassifiedTask | None, gate: Sequence[ClassifiedTask], *, has_setup: bool
 ) -> dict[str, list[str]]:
-    """Return the examples of each task, by its key."""
-    plain = sorted(filter(_is_plain, tasks), key=lambda task: _rank(task, test, gate))
-    checks = [task for task in plain if task.effect == Effect.CHECK]
-    fixers = [task for task in plain if task.effect != Effect.CHECK and _only_tidies(task)]
-    hook_runners = [task for task in plain if task.candidate.task == "pre-commit"]
-    single_checks = [task for task in checks if not _hook_ids(task)]
-    builds = [task for task in plain if task.name in ("build", "docs")]
+    """Return the examples of each task, by its key. `has_setup` is whether another draft installs the dependencies."""
+    usable = [task for task in tasks if not task.candidate.parameters]
+    narrowest_first = sorted(usable, key=lambda task: (*_breadth(task), task != test, task not in gate, len(task.name)))
 
     examples: dict[str, list[str]] = defaultdict(list)
     if test:
         examples[test.candidate.key].append("run the tests")
-    for task, requests in (
-        *_requests_for_jobs(checks, _OF_CHECKS),
-        *_requests_for_jobs([*fixers, *hook_runners], _OF_FIXERS),
-        *_requests_for_tools([*single_checks, *fixers, *builds, *hook_runners], tasks),
-        *_other_requests(plain, tasks),
-    ):
-        examples[task.candidate.key] += requests
+    holders = [test] if test else []
+    for job in _everyday_jobs(has_setup=has_setup):
+        if holder := _holder(job, narrowest_first):
+            examples[holder.candidate.key] += job.requests
+            holders.append(holder)
+    for name, task in _holders_of_tools(narrowest_first, holders).items():
+        examples[task.candidate.key].append(f"run {name}")
     return examples
 
 
-def _rank(task: ClassifiedTask, test: ClassifiedTask | None, gate: Sequence[ClassifiedTask]) -> tuple[object, ...]:
-    """Return a sort key. The best task for a job is made for it, does least besides, and is relied on."""
-    is_usual = task == test or bool(by_preference([task], _USUAL_TASKS))
-    breadth = len(jobs_of(task.trace)) + len(task.trace.unknown)
-    does_more = (bool(_hook_ids(task)), tests(task), tests(task) and lints(task))
-    return *does_more, not is_usual, breadth, task != test, task not in gate, len(task.name)
-
-
-def _requests_for_jobs(ranked: Sequence[ClassifiedTask], by_job: Mapping[TaskJob, Sequence[str]]) -> _Requests:
-    """Give each job's requests to the first task that does it."""
-    for job, requests in by_job.items():
-        if holder := next((task for task in ranked if job in _jobs(task)), None):
-            yield holder, requests
-
-
-def _requests_for_tools(ranked: Sequence[ClassifiedTask], tasks: Sequence[ClassifiedTask]) -> _Requests:
-    """Give "run TOOL" to the first task that runs the tool, unless a task has the tool's name."""
-    named = {task.name for task in tasks}
-    for task in dict.fromkeys(ranked):
-        new_tools = [name for name in _spoken_tools(task) if name not in named][:MAX_TOOLS]
-        named.update(new_tools)
-        yield task, [f"run {name}" for name in new_tools]
-
-
-def _other_requests(plain: Sequence[ClassifiedTask], tasks: Sequence[ClassifiedTask]) -> _Requests:
-    if coverage := by_preference(list(filter(tests, plain)), ("(tests?-?)?cov(er|erage)?",)):
-        yield coverage[0], ["measure coverage", "run the tests with coverage"]
-    if watchers := [task for task in tasks if reruns_tests(task.trace)]:
-        yield watchers[0], ["watch the tests", "run the tests in watch mode"]
-    if releases := by_preference(list(filter(ships, tasks)), ("release", "publish")):
-        yield releases[0], ["publish a new version"]
-
-
-def _jobs(task: ClassifiedTask) -> list[TaskJob]:
-    """Return what its tools and its hooks do. Of a program that jev does not know, the task's name may tell."""
-    jobs = jobs_of(task.trace)
-    if _hook_ids(task):
-        jobs = []
-        for words in _hook_commands(task):
-            jobs.append(TaskJob.FORMAT if checks_of(words) == Checks.FORMAT else linting_job(words) or TaskJob.LINT)
-    if not jobs and task.trace.unknown and re.fullmatch(TYPE_CHECK_NAMES, task.name):
-        return [TaskJob.CHECK_TYPES]
+def _everyday_jobs(*, has_setup: bool) -> list[_Job]:
+    lint_names = ("lint|linting|linters|(check|test)-lint|lint-check", "clippy|lint-(js|ts|code|py|go|rust)")
+    format_check_names = ("(format|fmt|prettier)-?check|(check|test|lint)-(format(ting)?|fmt|prettier)",)
+    format_names = ("(format|fmt|prettier)-(fix|write)|fix-(format|fmt|prettier)", "format|fmt|reformat")
+    build_names = ("build", "compile|build-all", "dist|sdist|package|pack|wheel")
+    docs_names = ("docs?-build|build-docs?", "docs?", r"docs?-(html|api|gen\w*)|(gen\w*|api|html)-?docs?|typedoc")
+    coverage_requests = ("check the test coverage", "run the tests with coverage", "generate a coverage report")
+    coverage_names = ("(tests?-?)?cov(er|erage)?", "(tests?-)?cov(erage)?-(report|html)")
+    update_names = ("(update|upgrade)-(deps|dependencies|requirements)|deps-(update|upgrade)",)
+    jobs = [
+        _Job(["lint the code", "check for lint errors"], lint_names, _may_check, TaskJob.LINT),
+        _Job(["check the types"], [TYPE_CHECK_NAMES], _may_check, TaskJob.CHECK_TYPES),
+        _Job(["check the formatting"], format_check_names, _only_checks, TaskJob.CHECK_FORMAT),
+        _Job(["check the spelling"], ["spell(ing|-?check)?"], _may_check, TaskJob.CHECK_SPELLING),
+        _Job(["check for vulnerabilities", "run a security audit"], ["audit"], _may_check, "audit the dependencies"),
+        _Job(["format the code", "fix the formatting"], format_names, _may_fix, TaskJob.FORMAT),
+        _Job(["fix the lint errors"], ["lint-?fix|fix-lint"], _may_fix, TaskJob.FIX_LINT),
+        _Job(["build the project"], build_names, _is_plain),
+        _Job(["build for production"], ["build-prod(uction)?", "build"], _is_package_script),
+        _Job(["build the docs", "generate the docs"], docs_names, _is_plain),
+        _Job(["serve the docs", "preview the docs"], [r"(.*-)?docs?(-.*)?|\w+docs"], is_service),
+        _Job(["start the dev server"], ["dev", "serve|server|runserver", "start"], _serves),
+        _Job(coverage_requests, coverage_names, _is_plain),
+        _Job(["watch the tests", "run the tests in watch mode"], ["tests?-watch", ".*"], _watches_tests),
+        _Job(["run the benchmarks"], ["bench|benchmarks?"], _is_plain),
+        _Job(["update the dependencies"], update_names, _is_plain),
+        _Job(_OF_A_RELEASE, ["release", "publish"], ships),
+    ]
+    if not has_setup:
+        setup_names = ("setup|bootstrap|(install-)?(dev-)?(deps|dependencies|requirements)", "install(-dev)?|init")
+        jobs.append(_Job(OF_THE_SETUP, setup_names, _installs_dependencies))
     return jobs
+
+
+def _holder(job: _Job, narrowest_first: Sequence[ClassifiedTask]) -> ClassifiedTask | None:
+    """Return the task that is named for a job, unless its body shows other work; or else the first that does it."""
+    able = [task for task in narrowest_first if job.can_do(task)]
+    for names in job.names:
+        for task in able:
+            is_plausible = job.work is None or job.work in _jobs(task) or not _jobs(task) or task.trace.unknown
+            if is_plausible and re.fullmatch(names, task.name):
+                return task
+    return next((task for task in able if job.work in _jobs(task) and not _does_other_things(task)), None)
+
+
+def _holders_of_tools(
+    narrowest_first: Sequence[ClassifiedTask], holders: Sequence[ClassifiedTask]
+) -> dict[str, ClassifiedTask]:
+    """Return the task that "run TOOL" means, by tool. `holders` are the tasks that have an everyday job."""
+    runners = defaultdict(list)
+    for task in filter(_is_plain, narrowest_first):
+        for name in _spoken_tools(task)[:MAX_TOOLS]:
+            if _stands_for_tool(task, name, is_holder=task in holders):
+                runners[name].append(task)
+
+    named = {task.name for task in narrowest_first}
+    chosen = {}
+    for name, tasks in runners.items():
+        if name not in named:
+            chosen[name] = min(tasks, key=partial(_drawbacks_for_tool, name=name, holders=holders))
+    return chosen
+
+
+def _drawbacks_for_tool(task: ClassifiedTask, name: str, holders: Sequence[ClassifiedTask]) -> tuple[int, ...]:
+    """Return a sort key. To run a formatter is to format; to run any other tool is to check, if a check runs it."""
+    is_right_sort = _may_fix(task) if tool(name).checks == Checks.FORMAT else _may_check(task)
+    return bool(_hook_ids(task)), not is_right_sort, tests(task), len(_jobs(task)), task not in holders
+
+
+def _stands_for_tool(task: ClassifiedTask, name: str, *, is_holder: bool) -> bool:
+    """Return whether the task is an ordinary use of a tool, as `test-edge` is not of jest, nor `size` of rollup."""
+    known = tool(name)
+    does = known.commands.get((), frozenset())
+    if name in words_of(task.name):
+        return True
+    if Trait.TESTS in does:
+        return bool(by_preference([task], (*TEST_NAMES, "test-specs?")))
+    if Trait.BUILDS in does and known.checks != Checks.TYPES:
+        return is_holder and task.effect != Effect.CHECK
+    return not _does_other_things(task) and (is_holder or task.effect == Effect.CHECK or bool(_jobs(task)))
+
+
+def _breadth(task: ClassifiedTask) -> tuple[bool, int, int]:
+    """Return a sort key for how much a task does."""
+    return bool(_hook_ids(task)), len(_jobs(task)), len(task.trace.unknown)
+
+
+def _jobs(task: ClassifiedTask) -> list[str]:
+    """Return what its tools do, and those that its hooks or its name stand for."""
+    jobs = jobs_of(task.trace)
+    if _hook_ids(task) and TaskJob.LINT in jobs:
+        jobs.remove(TaskJob.LINT)  # The hook runner itself lints nothing.
+    for words in _named_commands(task):
+        if Trait.TESTS in traits(words):
+            jobs.append(TaskJob.TEST)
+        elif checks(words) == Checks.FORMAT:
+            jobs.append(TaskJob.FORMAT)
+        else:
+            jobs += linting_jobs(words)
+    return list(dict.fromkeys(jobs))
 
 
 def _hook_ids(task: ClassifiedTask) -> list[str]:
     return [part.task for part in task.trace.parts if part.path in precommit.NAMES and part.task]
 
 
-def _hook_commands(task: ClassifiedTask) -> list[list[str]]:
-    """Return the linters and formatters that pre-commit hooks are named after: `ruff format` for `ruff-format`."""
-    found = []
+def _runs_hooks(task: ClassifiedTask) -> bool:
+    return task.candidate.task == "pre-commit"
+
+
+def _named_commands(task: ClassifiedTask) -> list[list[str]]:
+    """Return the tools that hooks are named after, or a task that cannot be read: `ruff-format`, `test:eslint`."""
+    named = []
     for hook_id in _hook_ids(task):
-        words = [hook_id] if tool(hook_id).commands else hook_id.split("-")
-        if not traits(words).isdisjoint({Trait.LINTS, Trait.REWRITES}):
-            found.append(words)
-    return found
+        named.append([hook_id] if tool(hook_id).commands else hook_id.split("-"))
+    if task.trace.unknown and not jobs_of(task.trace):
+        for word in words_of(task.name):
+            if not tool(word).common_word and traits([word]) & {Trait.LINTS, Trait.TESTS}:
+                named.append([word])
+    return [words for words in named if traits(words) & {Trait.LINTS, Trait.REWRITES, Trait.TESTS}]
 
 
 def _is_plain(task: ClassifiedTask) -> bool:
-    """Return whether it ends by itself, asks for nothing and can be undone."""
-    if task.effect == Effect.IRREVERSIBLE or task.candidate.parameters:
+    """Return whether it ends by itself and can be undone."""
+    if task.effect == Effect.IRREVERSIBLE:
         return False
     return task.trace.traits.isdisjoint({Trait.WATCHES, Trait.COMMITS, Trait.SYSTEM})
 
 
-def _only_tidies(task: ClassifiedTask) -> bool:
-    """A generator also formats what it writes, but is not what "format the code" means."""
-    jobs = jobs_of(task.trace)
-    if not any(job in _OF_FIXERS for job in jobs) or TaskJob.TEST in jobs or TaskJob.UPDATE in jobs:
+def _may_check(task: ClassifiedTask) -> bool:
+    """Return whether it is a check, or is kept from being one only by a program that jev does not know."""
+    if not _is_plain(task):
         return False
-    return not task.trace.unknown and Trait.BUILDS not in task.trace.traits
+    is_unread = bool(task.trace.unknown) and task.trace.traits.isdisjoint({Trait.REWRITES, Trait.BUILDS})
+    return task.effect == Effect.CHECK or is_unread
+
+
+def _only_checks(task: ClassifiedTask) -> bool:
+    return _may_check(task) and not _runs_hooks(task)
+
+
+def _may_fix(task: ClassifiedTask) -> bool:
+    return _is_plain(task) and (task.effect != Effect.CHECK or _runs_hooks(task))
+
+
+def _does_other_things(task: ClassifiedTask) -> bool:
+    """A generator also formats what it writes, but is not what "format the code" means."""
+    if Trait.REWRITES not in task.trace.traits or task.effect == Effect.CHECK:
+        return False
+    if task.trace.unknown or Trait.BUILDS in task.trace.traits:
+        return True
+    return TaskJob.TEST in _jobs(task) or TaskJob.UPDATE in _jobs(task)
+
+
+def _is_package_script(task: ClassifiedTask) -> bool:
+    """By custom the `build` of a package.json is for production, where that of Cargo is for debugging."""
+    return _is_plain(task) and task.candidate.file.endswith("package.json")
+
+
+def _serves(task: ClassifiedTask) -> bool:
+    return is_service(task) and not rebuilds(task.trace)
+
+
+def _watches_tests(task: ClassifiedTask) -> bool:
+    return reruns_tests(task.trace)
+
+
+def _installs_dependencies(task: ClassifiedTask) -> bool:
+    """In Go and Rust, to install is to put the project's own program on the machine."""
+    if not _is_plain(task) or tests(task) or not task.trace.tools.isdisjoint({"cargo", "go"}):
+        return False
+    return Trait.INSTALLS in task.trace.traits or task.name != "install"
 
 
 def _spoken_tools(task: ClassifiedTask) -> list[str]:
     """Return what people call a task's tools: `ruff` for `ruff check`, and `clippy` for `cargo clippy`."""
     names = []
-    for name in (*tools_of(task.trace), *map(" ".join, _hook_commands(task))):
+    for name in (*tools_of(task.trace), *map(" ".join, _named_commands(task))):
         first, _, subcommand = name.partition(" ")
         if first in (*manager_programs(), "docker", "node", "python", "build"):
             if subcommand in ("clippy", "vet"):

@@ -40,7 +40,7 @@ def _draft(formatter: _Formatter, others: Sequence[Draft]) -> Draft:
             kept = {key: value for key, value in other.keys.items() if key != "source"}
             return other._replace(keys={**kept, **keys, "source": other.keys.get("source")})
 
-    description = f"Run {formatter.name} on the files of a commit"
+    description = f"Format the code with {formatter.name}"
     source = {"file": formatter.file, "task": formatter.name}
     names = (formatter.name, f"{formatter.name}-hook")
     return Draft(key_of(formatter.file, formatter.name), names, {"description": description, **keys, "source": source})

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from jevdo.enums import Effect
+from jevdo.importers.examples import OF_THE_SETUP
 from jevdo.importers.managers import LockFile, lock_files_in, node_manager
 from jevdo.importers.model import Draft, key_of
 from jevdo.shell.scope import relative
@@ -73,7 +74,7 @@ def _setup_draft(project: Project, cwd: str, lock: LockFile) -> Draft:
     dependencies = f"the dependencies of {cwd}" if cwd else "the dependencies"
     keys: dict[str, Any] = {
         "description": f"Install {dependencies} with {manager.name}, as locked",
-        "examples": [] if cwd else ["install everything"],
+        "examples": [] if cwd else list(OF_THE_SETUP),
         "effect": Effect.CHANGE.value,
         "run": manager.install,
         "cwd": cwd,

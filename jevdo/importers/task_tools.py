@@ -40,10 +40,25 @@ def reruns_tests(trace: Trace) -> bool:
     return any(Trait.TESTS in tool(name).commands.get((), ()) for name in tools_of(trace, Trait.WATCHES))
 
 
+def rebuilds(trace: Trace) -> bool:
+    """Return whether all that it leaves running is a compiler or a bundler in watch mode."""
+    watchers = [command for command in trace.commands if Trait.WATCHES in traits(command)]
+    if not watchers or trace.unknown:
+        return False
+    for command in watchers:
+        words = unwrap(command.words)
+        is_builder = Trait.BUILDS in tool(program(words[0])).commands.get((), ())
+        if not is_builder or {"--watch", "-w", "watch"}.isdisjoint(words):
+            return False
+    return True
+
+
 def _name_of(command: ShellCommand, own_scripts: set[str]) -> str:
     """Return what to call a command's program; empty if it is not worth naming."""
     words = unwrap(command.words)
     if words[0] in ("pnpm", "yarn") and words[1:] and traits(words[1:]) == traits(command):
+        if words[1] in ("build", "run"):
+            return ""  # A script, which is in the trace.
         words = words[1:]  # `pnpm vitest`
     script = interpreted(words)
     known = tool(program(script.file if script and script.file else words[0]))

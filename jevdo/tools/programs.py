@@ -80,6 +80,8 @@ class Tool(NamedTuple):
     checks: Checks = Checks.LINT
     purpose: str = ""
     """What a draft says of a linter that looks at less than the code as a whole: "lint the Markdown"."""
+    also_formats: tuple[str, ...] = ()
+    """The subcommands that look at the formatting as they lint."""
     other_checks: tuple[str, ...] = ()
     """The subcommands whose checks are `Checks.OTHER`; "*" for all."""
     audits: tuple[str, ...] = ()
