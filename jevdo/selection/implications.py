@@ -3,6 +3,7 @@
 import re
 from itertools import pairwise
 
+from jevdo.enums import Effect
 from jevdo.library.action import Action
 from jevdo.selection.language.lexicon import WordKind, lexicon
 from jevdo.selection.language.phrasing import DEFAULT_PLACES, without_helper_verbs
@@ -36,6 +37,8 @@ def implied_words(action: Action, stated: list[Word], verbs: list[Word], script:
     starts_the_app = _starts_the_app(action, verbs)
     if action.service or starts_the_app:
         implied |= {"start", "service"}
+    elif " the tests" in action.description:  # whatever `npm run dev` usually does
+        implied -= {"service", "development", "hotreload"}
     if action.ci:
         implied |= {"ci", "lint"}
     for sense in list(implied):
@@ -98,7 +101,7 @@ def _only_program(action: Action) -> str | None:
 def _starts_the_app(action: Action, verbs: list[Word]) -> bool:
     if action.name not in _STARTS_THE_APP or " the tests" in action.description:
         return False
-    return all(verb.is_mild or verb.means("preview", "watch", "reload") for verb in verbs)
+    return all(verb.means("start", "open", "preview", "watch", "reload") for verb in verbs)
 
 
 def _harmless_assumptions(action: Action, senses: set[str], *, starts_the_app: bool) -> set[str]:
@@ -110,8 +113,16 @@ def _harmless_assumptions(action: Action, senses: set[str], *, starts_the_app: b
             assumed.add("show")
     elif not any(word_for(sense).is_operation for sense in senses):
         assumed.add("create" if senses & _GENERATED_THINGS else "start")
-    if senses & {"lint", "fix"}:
+    if senses & {"lint", "fix", "format"}:
         assumed.add("problem")
+    if action.effect == Effect.FIX and "hook" in senses:
+        assumed.add("check")
+    if "measure" in senses or (action.is_check and senses & {"lint", "typecheck"}):
+        assumed.add("show")
+    if {"install", "dependency"} <= senses:
+        assumed |= {"download", "sync", "development"}
+    if action.name == "clean":
+        assumed |= {"artifact", "project"}
     if action.name in _RUNS_THE_TESTS and not senses & _NOT_UNIT_TESTS:
         assumed.add("unit")
 

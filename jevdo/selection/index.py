@@ -13,8 +13,16 @@ from jevdo.library.library import Library
 from jevdo.library.params import candidates
 from jevdo.selection.language.lexicon import lexicon
 from jevdo.selection.language.tokenizer import canonical, read_words, tokenize
-from jevdo.selection.language.words import Word, content_words
-from jevdo.selection.profiles import DESCRIPTION_WEIGHT, ActionWords, Profile, ValueSlot, ValueSource, value_meanings
+from jevdo.selection.language.words import LOOSE, Word, content_words
+from jevdo.selection.profiles import (
+    DESCRIPTION_WEIGHT,
+    NAME_WEIGHT,
+    ActionWords,
+    Profile,
+    ValueSlot,
+    ValueSource,
+    value_meanings,
+)
 from jevdo.store.database import CACHE_SECONDS, Store
 
 _STORE_SPACE = "action-index"
@@ -22,6 +30,7 @@ _STORE_SPACE = "action-index"
 # Keys besides those of an Action's own words.
 _VALUE_PREFIX = "="
 _EXAMPLE_PREFIX = "!"
+_EXAMPLE_WORD_PREFIX = "~"
 _OPEN_ENDED_KEY = "*"
 
 
@@ -81,8 +90,15 @@ class ActionIndex:
             return candidates(self._library.get(name).params[slot.name], self._library.snapshot)
         return slot.choices
 
-    def with_word(self, word: Word) -> dict[str, float]:
+    def with_word(self, word: Word, at_least: float = LOOSE) -> dict[str, float]:
         """The Actions that have this word or one like it, each with its weight times the likeness."""
+        scores = self._search(word, _EXAMPLE_WORD_PREFIX, at_least)
+        for name, score in self._search(word, "", at_least).items():
+            scores[name] = max(scores.get(name, 0), score)
+        return scores
+
+    def with_own_word(self, word: Word) -> dict[str, float]:
+        """Like `with_word`, without what only an example says."""
         return self._search(word, prefix="")
 
     def with_value(self, word: Word) -> dict[str, float]:
@@ -91,13 +107,13 @@ class ActionIndex:
 
     def with_example(self, request: str) -> list[str]:
         """The Actions that have this request as an example, an alias or their description."""
-        return list(self.with_key(_EXAMPLE_PREFIX + canonical(request)))
+        return list(self._with_key(_EXAMPLE_PREFIX + canonical(request)))
 
     def open_ended(self) -> Collection[str]:
         """The Actions that take files or refs, whose values are not indexed."""
-        return self.with_key(_OPEN_ENDED_KEY)
+        return self._with_key(_OPEN_ENDED_KEY)
 
-    def with_key(self, key: str) -> dict[str, float]:
+    def _with_key(self, key: str) -> dict[str, float]:
         """The Actions that are found under a key, each with its weight."""
         if key not in self._postings:
             weights = {}
@@ -107,10 +123,12 @@ class ActionIndex:
             self._postings[key] = weights
         return self._postings[key]
 
-    def _search(self, word: Word, prefix: str) -> dict[str, float]:
+    def _search(self, word: Word, prefix: str, at_least: float = LOOSE) -> dict[str, float]:
         scores: dict[str, float] = {}
         for key, likeness in word.search_keys().items():
-            for name, weight in self.with_key(prefix + key).items():
+            if likeness < at_least:
+                continue
+            for name, weight in self._with_key(prefix + key).items():
                 scores[name] = max(scores.get(name, 0), weight * likeness)
         return scores
 
@@ -138,6 +156,8 @@ def _build(actions: Iterable[Action]) -> _Tables:
         weights = words.weights()
         for key in _value_keys(choices) + _example_keys(action):
             weights[key] = DESCRIPTION_WEIGHT
+        for key in words.example_keys():
+            weights[_EXAMPLE_WORD_PREFIX + key] = NAME_WEIGHT
         if any(slot.is_open_ended for slot in profile.slots):
             weights[_OPEN_ENDED_KEY] = DESCRIPTION_WEIGHT
         for key, weight in weights.items():

@@ -10,6 +10,7 @@ from jevdo.running.plan import Pick
 
 _MAX_WORDS_IN_ALIAS = 8
 _NEAR_MISS_SIMILARITY = 0.8
+_ARTICLES = ("the", "a", "an")
 
 
 class _Named(NamedTuple):
@@ -44,6 +45,8 @@ def by_name(words: Sequence[str], library: Library) -> list[Pick] | None:
             if len(words) == 2:
                 _refuse_near_miss(picks[0], word, library)
             return None
+    if len(picks) > 1 and _is_one_request(words, library):
+        return None
     return picks
 
 
@@ -60,6 +63,25 @@ def misspelt_value(words: Sequence[str], library: Library) -> JevError | None:
     except JevError as error:
         return error
     return None
+
+
+def _is_one_request(words: Sequence[str], library: Library) -> bool:
+    """Whether names in a row are a sentence and no list: "run" and what to run, or an example less its articles."""
+    if words[0] == "run":
+        return True
+    for example in library.derived("examples", lambda: _examples(library)):
+        if len(example) == len(words) and all(map(str.startswith, example, words)):  # `format` begins "formatting"
+            return True
+    return False
+
+
+def _examples(library: Library) -> list[list[str]]:
+    """The words of every example, less the articles."""
+    examples = []
+    for action in library.actions():
+        for example in action.examples:
+            examples.append([word for word in example.lower().split() if word not in _ARTICLES])
+    return examples
 
 
 def _action_named_first(words: Sequence[str], library: Library) -> _Named | None:

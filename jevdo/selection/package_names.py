@@ -4,7 +4,7 @@ import re
 
 from jevdo.library.library import Library
 
-_COMPOUND_WORD = re.compile(r"(?<![@\w./-])[@\w.]++[-/][\w./-]*[\w/]|\b[^\W_]++_\w+")
+_COMPOUND_WORD = re.compile(r"(?<![@\w./-])[@\w.]+[-/][\w./-]*[\w/]|\b[^\W_]+_\w+")
 
 
 def with_project_names(request: str, library: Library) -> str:

@@ -1,6 +1,7 @@
 """What an Action says about itself, reduced to the words that a request can be compared with."""
 
 import re
+from collections.abc import Iterable
 from enum import StrEnum, auto
 from typing import NamedTuple
 
@@ -18,7 +19,7 @@ from jevdo.selection.language.phrasing import (
     without_negated,
 )
 from jevdo.selection.language.tokenizer import read_words, tokenize
-from jevdo.selection.language.words import Word, content_words, look_up, word_for
+from jevdo.selection.language.words import Word, content_words, look_up, with_implied, word_for
 
 # How much a word says about an Action, by where the Action has it.
 NAME_WEIGHT = 4.0
@@ -32,8 +33,8 @@ PROJECT = ""
 _PLACE_MEANT_BY_VALUE = {"test": "qa", "testing": "qa", "live": "production", "pre": "staging"}
 _MAX_SCRIPT_CHARACTERS = 600
 _MAX_PROGRAM_CHARACTERS = 40
-_EXCLUSION = re.compile(r"--(?:no|skip|without)-(?!emit)\S+|(?:--exclude|--ignore|--skip|\s-x)[ =]\S+|\bnot \w+")
-"""What a command says that it leaves out: `--no-cache`, `--ignore e2e`, `-m "not slow"`."""
+_EXCLUSION = re.compile(r"-(?:no|skip|without)-(?!emit)\S+|(?:--exclude|--ignore|--skip|\s-x)[ =]\S+|\bnot \w+")
+"""What a command says that it leaves out: `--no-cache`, `test-no-cov`, `--ignore e2e`, `-m "not slow"`."""
 
 
 class ValueSource(StrEnum):
@@ -71,7 +72,9 @@ class Profile(NamedTuple):
     slots: list[ValueSlot]
     needs: list[str]
     names: list[list[str]]
-    """The words of its name, then of each alias and example."""
+    """The words of its name, then of each alias, then of what else people call such an Action."""
+    examples: list[list[str]]
+    """The words of each example."""
     summary: list[str]
     """The words of its description; none if that only quotes a command."""
     verbs: list[str]
@@ -94,7 +97,11 @@ class ActionWords:
 
     def __init__(self, action: Action) -> None:
         self._action = action
-        self._names = _names_of(action)
+        self._names = _phrases([action.name, *action.aliases]) or [[]]
+        self._examples = _phrases(action.examples)
+        self._in_examples: list[Word] = []
+        for example in self._examples:
+            self._in_examples += example
         self._in_names: list[Word] = []
         for name in self._names:
             self._in_names += name
@@ -115,9 +122,10 @@ class ActionWords:
         self._implied = implied_words(action, stated, self._verbs, script)
 
     def weights(self) -> dict[str, float]:
-        """The weight of each index key that the Action is found under."""
+        """The weight of each index key of the Action's own words. A tool that an example names is one of them."""
+        tools = [word for word in self._in_examples if not word.senses and not word.loose_senses]
         lightest_first = [
-            (COMMAND_WEIGHT, self._in_command + self._inside_phrases()),
+            (COMMAND_WEIGHT, self._in_command + self._inside_phrases() + tools),
             (IMPLIED_WEIGHT, self._implied),
             (DESCRIPTION_WEIGHT, self._in_description),
             (NAME_WEIGHT, self._in_names),
@@ -129,6 +137,13 @@ class ActionWords:
                     weights[key] = weight
         return weights
 
+    def example_keys(self) -> list[str]:
+        """The index keys of the words of its examples, and of what those imply."""
+        keys = []
+        for word in with_implied(self._in_examples):
+            keys += word.index_keys()
+        return keys
+
     def profile(self) -> Profile:
         action = self._action
         names = self._names + implied_names(action, self._names[0], self._verbs, self._implied)
@@ -139,6 +154,7 @@ class ActionWords:
             slots=_slots(action),
             needs=[need.action for need in action.needs],
             names=[_texts(without_helper_verbs(name)) for name in names],
+            examples=[_texts(without_helper_verbs(example)) for example in self._examples],
             summary=[] if self._only_quotes else _texts(self._in_description),
             verbs=_texts(self._verbs),
             direct_object="" if self._only_quotes else direct_object(self._prose, self._verbs),
@@ -206,16 +222,16 @@ def _source_of(param: Param) -> ValueSource:
     return ValueSource.PATTERN
 
 
-def _names_of(action: Action) -> list[list[Word]]:
-    """The content words of its name and of each alias and example. There is always a first, if an empty one."""
-    names = []
-    for text in (action.name, *action.aliases, *action.examples):
+def _phrases(texts: Iterable[str]) -> list[list[Word]]:
+    """The content words of each text that has any."""
+    phrases = []
+    for text in texts:
         words = content_words(without_negated(read_words(text)))
         if len(words) > 1 and words[0].text in ("make", "new"):
             words[0] = look_up("create")
         if words:
-            names.append(words)
-    return names or [[]]
+            phrases.append(words)
+    return phrases
 
 
 def _texts(words: list[Word]) -> list[str]:

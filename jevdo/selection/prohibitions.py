@@ -73,11 +73,7 @@ def _may_do(pick: Pick, banned: Word, index: ActionIndex) -> bool:
         return False
 
     at_least = LOOSE if profile.is_irreversible else SYNONYM
-    steps = _with_needs(pick.action, index)
-    for key, likeness in banned.search_keys().items():
-        if likeness >= at_least and not steps.isdisjoint(index.with_key(key)):
-            return True
-    return False
+    return not _with_needs(pick.action, index).isdisjoint(index.with_word(banned, at_least))
 
 
 def _possible_values(pick: Pick, profile: Profile) -> list[str]:

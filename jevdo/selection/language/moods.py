@@ -15,9 +15,9 @@ from jevdo.selection.language.words import (
 )
 
 _SKIPPED_AT_START = (WordRole.FILLER, WordRole.ONLY, WordRole.PREPOSITION, WordRole.POLITE)
-_OPENS_A_YES_OR_NO = ("is", "are", "am", "do", "does", "any", "can", "ready")
+_OPENS_A_YES_OR_NO = ("is", "are", "am", "do", "does", "any", "can", "will", "ready", "good", "ok", "safe")
+_THE_CODE = ("it", "this", "the", "everything")
 _PROBLEM = re.compile(r" (error|problem|issue|warning)")  # within a phrase: "type errors"
-_FIT = ("ready", "good", "ok", "okay", "safe", "am")
 
 
 class Mood(StrEnum):
@@ -50,25 +50,31 @@ def as_request_to_check(words: list[Word]) -> list[Word] | None:
     """The command behind a question that asks for a verdict on the present state; None for any other clause."""
     opening = words[0].text.split()[0]
     content = content_words(words)
-    if opening not in _OPENS_A_YES_OR_NO or not content or has_role(words, *NEGATIONS, WordRole.IF):
+    if not content or has_role(words, *NEGATIONS, WordRole.IF):
+        return None
+    check = look_up("check")
+    last = content[-1]
+    if opening in ("what", "whats"):
+        asks_for_figure = "measure" in last.implied_senses() and has_role(words, WordRole.DETERMINER)
+        is_present = not any(word.text in ("do", "does", "did", "was") for word in words)
+        return [check, *content] if asks_for_figure and is_present else None  # "what is the coverage?"
+    if opening not in _OPENS_A_YES_OR_NO:
         return None
 
-    subject = [word for word in content if word.text not in _FIT and not word.is_vague]
-    if [word.text for word in subject] == ["push"]:  # "is this ready to push"
-        is_about_fitness = opening == "can" or any(word.text in _FIT for word in content)
-        return [look_up("check"), look_up("ready"), subject[0]] if is_about_fitness else None
-    last = content[-1]
-    asks_for_verdict = (
-        last.may_mean("pass", "problem") or last.text in ("formatted", "clean") or _PROBLEM.search(last.text)
-    )
-    if opening == "can" or not asks_for_verdict:
+    if last.means("prepush"):  # "is my branch ready to push?"
+        return [check, last]
+    if opening in ("does", "will") and words[1].text in _THE_CODE and last.means("build", "typecheck", "lint"):
+        return content if all(word.is_vague for word in content[:-1]) else None  # "does it compile?"
+    subject = [word for word in content if not word.means("fail") and word.text != "clean"]
+    asks_for_verdict = last.may_mean("pass", "problem") or last.text == "formatted" or _PROBLEM.search(last.text)
+    if opening in ("can", "will") or not subject or not (asks_for_verdict or subject != content):
         return None
-    return [look_up("check"), *(word for word in content if word.text != "clean")]
+    return [check, *subject]
 
 
 def mood_of(words: list[Word], joint: WordRole) -> Mood:
     """The mood of a clause that is no question. `joint` joins it to the clause before."""
-    if has_role(words, WordRole.IF):
+    if has_role(words[:-1] if words[-1].text == "once" else words, WordRole.IF):  # "run it once" sets no condition
         return Mood.UNCERTAIN
     if has_role(words, *NEGATIONS):
         return Mood.PROHIBITION

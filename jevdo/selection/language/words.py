@@ -179,6 +179,15 @@ def word_for(sense: str) -> Word:
     return look_up(f"@{sense}")
 
 
+def with_implied(words: Iterable[Word]) -> list[Word]:
+    """The words, each followed by a word for every sense that it implies."""
+    extended = []
+    for word in words:
+        extended.append(word)
+        extended += map(word_for, word.implied_senses())
+    return extended
+
+
 def content_words(words: Iterable[Word]) -> list[Word]:
     return [word for word in words if word.is_content]
 

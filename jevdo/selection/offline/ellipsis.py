@@ -24,7 +24,7 @@ class Neighbours:
         clause = self._clauses[position]
         alone = clause.words + [word for word in self.remark_words if word.is_place]
 
-        if position > 0 and _is_bare_fix(clause):
+        if position > 0 and is_bare_fix(clause):
             previous = self._clauses[position - 1]
             return [alone + [word for word in previous.content if not word.is_vague and not word.is_mild]]
 
@@ -91,7 +91,7 @@ class Neighbours:
         return []
 
 
-def _is_bare_fix(clause: Clause) -> bool:
+def is_bare_fix(clause: Clause) -> bool:
     """In "run the tests and fix any errors" the errors are the tests', whatever an Action called `fix` repairs."""
     if not any(word.means("fix") for word in clause.content):
         return False

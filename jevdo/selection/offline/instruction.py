@@ -59,6 +59,8 @@ class Instruction:
         for first, second in pairwise(self.content):
             if first.is_operation and first is not self.verb and second.means(*_RUNNABLE):  # "the test server"
                 yield second
+            if first.means("development") and second.means("service"):  # "the dev server"
+                yield second
         for first, second in pairwise(self.words):
             if (first.text, second.text) in _NARROWING_PAIRS:
                 yield second
@@ -88,8 +90,17 @@ class Instruction:
         return self.verb is not None and self.verb.means(*senses)
 
 
+def _only_introduces(verb: Word, job: Word) -> bool:
+    """Whether the verb adds nothing to the job: "cut a release", "make a build", "check that it compiles"."""
+    if verb.text == "cut":
+        return job.means("release")
+    if verb.means("create"):
+        return job.text == "build"
+    return verb.means("check") and job.text in ("builds", "compiles")
+
+
 def _resolve_light_verb(words: Sequence[Word]) -> list[Word]:
-    """Put the verb that is meant in place of "run", "make" or "cut".
+    """Put the verb that is meant in place of "run", "make", "apply" or the like.
 
     Such a verb says nothing in "run the tests" or "make test", and everything in "run the app" or "make migrations".
     """
@@ -98,11 +109,15 @@ def _resolve_light_verb(words: Sequence[Word]) -> list[Word]:
     if len(content) < 2:
         return resolved
     first = content[0]
-    if first.means("run") and content[-1].means(*_RUNNABLE) and not has_role(words, WordRole.PREPOSITION):
+    last = content[-1]
+    is_runnable = last.means(*_RUNNABLE) or (last.means("local") and content[-2].means("docs"))
+    if first.means("run") and is_runnable and not has_role(words, WordRole.PREPOSITION):
         verb = "start"
+    elif first.means("apply", "clean") and (last.means("format", "fix") or content[1].means("lint")):
+        verb = "fix"
     elif first.text == "make" and content[1].means("migrate"):
         verb = "create"
-    elif first.text == "cut" and content[-1].means("release"):
+    elif _only_introduces(first, last):
         verb = "run"
     else:
         return resolved

@@ -38,7 +38,7 @@ class StrictMatch:
             del self._said[0]
 
         # The Action
-        self._names = [_content_without_light_verb(look_up_all(name)) for name in profile.names]
+        self._names = [_content_without_light_verb(look_up_all(name)) for name in profile.names + profile.examples]
         self._description: list[Word] = []
         self._verbs: list[Word] = []
         if profile.summary:

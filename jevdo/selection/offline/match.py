@@ -5,23 +5,22 @@ And the clause says what the Action is, so "the database" is not `reset-db`.
 """
 
 from collections.abc import Mapping, Sequence
+from enum import IntEnum, auto
 from typing import NamedTuple
 
 from jevdo.enums import Effect
 from jevdo.selection.index import ActionIndex
 from jevdo.selection.language.lexicon import WordRole
-from jevdo.selection.language.phrasing import destination, origin
+from jevdo.selection.language.phrasing import DEFAULT_PLACES, destination, origin
 from jevdo.selection.language.tokenizer import tokenize
-from jevdo.selection.language.words import LOOSE, SYNONYM, Word, content_words, look_up_all
+from jevdo.selection.language.words import LOOSE, SAME, SYNONYM, Word, content_words, look_up_all, with_implied
 from jevdo.selection.offline.instruction import Instruction
 from jevdo.selection.offline.irreversible import StrictMatch
 from jevdo.selection.offline.matched_words import MatchedWords
-from jevdo.selection.profiles import COMMAND_WEIGHT, IMPLIED_WEIGHT, Profile
+from jevdo.selection.profiles import COMMAND_WEIGHT, IMPLIED_WEIGHT, NAME_WEIGHT, Profile
 from jevdo.selection.values import Binding, bind_values
 
 _SCORE_PER_VALUE = 3.0
-_SCORE_OF_PLAIN_NAME = 0.5
-"""It makes "test it" `test` rather than `tox-test`."""
 _SCORES_OF_IMPLIED_WORDS = (IMPLIED_WEIGHT * SYNONYM, IMPLIED_WEIGHT * LOOSE)
 
 # Senses
@@ -29,12 +28,31 @@ _DONE_TO_TOOLS = ("install", "uninstall", "update", "downgrade", "delete")
 _MAKING = ("build", "create")
 
 
+class Wording(IntEnum):
+    """How a clause asks for an Action, from the surest way to the least sure."""
+
+    EXAMPLE = auto()
+    NAME = auto()
+    PART_OF_EXAMPLE = auto()  # all but its vague words
+    OTHER_WORDS = auto()
+
+
 class Match(NamedTuple):
     profile: Profile
     binding: Binding
     unsaid: float
     """How many words of the Action's name, and how many required values, the clause leaves out."""
+    extra: float
+    """How many specific words the clause has beyond that name or example."""
+    wording: Wording
     score: float
+
+    @property
+    def closeness(self) -> tuple[float, ...]:
+        """Less is closer. Only of Actions that the clause names in full can one be named more exactly."""
+        if self.unsaid:
+            return (self.unsaid,)
+        return (0, self.extra, self.wording)
 
 
 class Matcher:
@@ -46,6 +64,7 @@ class Matcher:
         self._given = given
         self._scores = {word: index.with_word(word) for word in self._command.content}
         """For each content word, the Actions that have it and how prominently."""
+        self._own_scores = {word: index.with_own_word(word) for word in self._command.content}
 
     def matches(self) -> list[Match]:
         """The Actions that match, best first."""
@@ -54,7 +73,7 @@ class Matcher:
             match = self._match(self._index[name])
             if match:
                 matches.append(match)
-        return sorted(matches, key=lambda match: (match.unsaid, -match.score))
+        return sorted(matches, key=_rank)
 
     def matches_strictly(self, profile: Profile, binding: Binding) -> bool:
         """Whether the clause asks for the Action in the Action's own terms, as an irreversible one needs."""
@@ -96,60 +115,105 @@ class Matcher:
         return candidates
 
     def _match(self, profile: Profile) -> Match | None:
+        """The Action's closest match: by its own words, or with those of one example. Examples do not mix."""
         binding = bind_values(self._command.words, profile, self._index, self._given)
-        if binding is None:
+        if binding is None or self._asks_for_something_else(profile, binding):
             return None
+        matches = [self._match_own_words(profile, binding)]
+        for example in profile.examples:
+            matches.append(self._match_example(profile, binding, look_up_all(example)))
+        return min(filter(None, matches), key=_rank, default=None)
 
-        scores: dict[Word, float] = {}
-        matched = []
-        unmatched = []
-        for word in self._command.content:
-            if word in binding.used_words:
-                continue
-            if profile.name in self._scores[word]:
-                matched.append(word)
-                scores[word] = self._scores[word][profile.name]
-            elif word in self._command.required:
-                return None
-            else:
-                unmatched.append(word)
-        if not matched or self._asks_for_something_else(profile, binding, matched):
+    def _match_own_words(self, profile: Profile, binding: Binding) -> Match | None:
+        scores = self._account_for_words(profile, binding, example=[])
+        if not scores:
             return None
-
+        matched = list(scores)
         stated = [word for word in matched if scores[word] not in _SCORES_OF_IMPLIED_WORDS]
+        unmatched = [word for word in self._free_words(binding) if word not in scores]
         words = MatchedWords(profile, matched, stated, unmatched, has_values=bool(binding.values))
         if not (words.identify_action() or (profile.is_irreversible and self.matches_strictly(profile, binding))):
             return None
-        score = sum(scores[word] for word in matched) + _SCORE_PER_VALUE * len(binding.values)
-        if any(word.text == profile.name or word.root == profile.name for word in matched) and len(stated) == 1:
-            score += _SCORE_OF_PLAIN_NAME
-        return Match(profile, binding, words.unsaid() + len(binding.missing), score)
 
-    def _asks_for_something_else(self, profile: Profile, binding: Binding, matched: list[Word]) -> bool:
-        """Whether the clause has the Action's words, and means another job by them."""
-        verb = self._command.verb
-        if verb in matched and not _accepts_verb(profile, verb):
+        name = look_up_all(profile.names[0])
+        is_literal = all(word.is_like(matched, at_least=SAME) for word in name)
+        wording = Wording.NAME if is_literal else Wording.OTHER_WORDS
+        nearest_name = words.nearest_name()
+        unsaid = words.unsaid_in(nearest_name) + len(binding.missing)
+        return Match(profile, binding, unsaid, self._extra(binding, nearest_name), wording, _score(scores, binding))
+
+    def _match_example(self, profile: Profile, binding: Binding, example: list[Word]) -> Match | None:
+        """Match a clause that says all that matters in the example."""
+        said = with_implied(self._free_words(binding))
+        wanted = [word for word in example if not word.means("run")]
+        left_out = [word for word in wanted if not any(_stands_for(one, word) for one in said)]
+        if left_out == wanted or not all(word.is_vague or word.means("problem") for word in left_out):
+            return None
+        scores = self._account_for_words(profile, binding, example)
+        if not scores:
+            return None
+        wording = Wording.PART_OF_EXAMPLE if left_out else Wording.EXAMPLE
+        extra = self._extra(binding, example)
+        return Match(profile, binding, len(binding.missing), extra, wording, _score(scores, binding))
+
+    def _extra(self, binding: Binding, name: list[Word]) -> float:
+        """How many specific words the clause has beyond a name or an example. "All" counts half."""
+        in_name = with_implied(name)
+        extra = 0.0
+        for word in self._free_words(binding):
+            meanings = [word] if word.senses else with_implied([word])  # A tool stands for its purpose.
+            if any(meaning.is_like(in_name, at_least=LOOSE) for meaning in meanings):
+                continue
+            if word.means("all"):
+                extra += 0.5
+            elif not (word.is_vague or word.is_mild or word.may_mean("pass", "problem", *DEFAULT_PLACES)):
+                extra += 1
+        return extra
+
+    def _free_words(self, binding: Binding) -> list[Word]:
+        """The content words that give no value."""
+        return [word for word in self._command.content if word not in binding.used_words]
+
+    def _account_for_words(self, profile: Profile, binding: Binding, example: list[Word]) -> dict[Word, float]:
+        """How prominently the Action or the example has each word. Empty if a required word or the verb is lacking."""
+        in_example = with_implied(example)
+        scores = {}
+        for word in self._free_words(binding):
+            if any(_stands_for(word, one) for one in in_example):
+                scores[word] = NAME_WEIGHT
+            elif profile.name in self._own_scores[word]:
+                if word is self._command.verb and not _accepts_verb(profile, word):
+                    return {}
+                scores[word] = self._own_scores[word][profile.name]
+            elif word in self._command.required:
+                return {}
+        return scores
+
+    def _asks_for_something_else(self, profile: Profile, binding: Binding) -> bool:
+        """Whether the clause may have the Action's words, and means another job by them."""
+        if profile.effect is Effect.CHECK and self._asks_to_reformat(profile):
             return True
-        if profile.effect is Effect.CHECK and self._asks_to_reformat():
-            return True
-        if profile.effect is Effect.FIX and self._asks_only_about_format():
+        if _rewrites(profile) and self._asks_only_about_format():
             return True
         return self._asks_for_one(profile) or self._goes_elsewhere(profile, binding) or self._is_about_tool(profile)
 
-    def _asks_to_reformat(self) -> bool:
-        """A check may be called `format`, but to "format the code" is to change it."""
+    def _asks_to_reformat(self, profile: Profile) -> bool:
+        """A check may be called `format`, as in "run format". But to "format the code" is to change it."""
         content = self._command.content
-        opens_with_format = content[0].means("format") and not content[0].text.endswith("ing")
-        if not opens_with_format and content[-1].text != "formatter":
+        if any(word.means("check", "lint") for word in content):
             return False
-        return not any(word.means("check", "lint") for word in content)
+        if content[0].means("run") and content[1:2] and content[1].text == profile.name:
+            return False
+        return any(word.means("format") and not word.text.endswith(("ing", "ed")) for word in content)
 
     def _asks_only_about_format(self) -> bool:
         """A fix may also check, but "the format check" is not to change anything."""
         content = self._command.content
         if any(word.means("fix") for word in content):
             return False
-        return any(word.means("format") for word in content) and any(word.means("check") for word in content)
+        return any(word.means("format") for word in with_implied(content)) and any(
+            word.means("check") for word in content
+        )
 
     def _asks_for_one(self, profile: Profile) -> bool:
         """To "create a topic" is not to create the topics, nor is "a client" the client that gets generated."""
@@ -184,8 +248,28 @@ class Matcher:
         if len(objects) != 1 or not objects[0].is_content:
             return False
         tool = objects[0]
-        only_in_command = not tool.senses and self._scores[tool].get(profile.name) == COMMAND_WEIGHT
+        only_in_command = not tool.senses and self._own_scores[tool].get(profile.name) == COMMAND_WEIGHT
         return only_in_command or tool.text in profile.programs
+
+
+def _stands_for(said: Word, word: Word) -> bool:
+    """Whether one word says another. A loose sense will do for a word that has no other, as "types" has none."""
+    return said.likeness(word) >= (SYNONYM if said.senses else LOOSE)
+
+
+def _score(scores: Mapping[Word, float], binding: Binding) -> float:
+    return sum(scores.values()) + _SCORE_PER_VALUE * len(binding.values)
+
+
+def _rank(match: Match) -> tuple[tuple[float, ...], float]:
+    return match.closeness, -match.score
+
+
+def _rewrites(profile: Profile) -> bool:
+    """Whether the Action is a fix, or says that it formats or fixes."""
+    if profile.effect is Effect.CHANGE:
+        return any(verb.means("format", "fix") for verb in look_up_all(profile.verbs))
+    return profile.effect is Effect.FIX
 
 
 def _accepts_verb(profile: Profile, verb: Word) -> bool:

@@ -45,11 +45,12 @@ class MatchedWords:
                 return True
         return self._says_operation() and self._says_object()
 
-    def unsaid(self) -> float:
-        """How many words of the Action's nearest name are left out. One that goes without saying counts half."""
-        return min(self._unsaid_in(look_up_all(name)) for name in self._profile.names)
+    def nearest_name(self) -> list[Word]:
+        """The name of which they leave out least."""
+        return min(map(look_up_all, self._profile.names), key=self.unsaid_in)
 
-    def _unsaid_in(self, name: list[Word]) -> float:
+    def unsaid_in(self, name: list[Word]) -> float:
+        """How many words of a name are left out. One that goes without saying counts half."""
         count = 0.0
         for word in name:
             if self._says(word):

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
-from itertools import takewhile
+from itertools import chain, takewhile
 
 from jevdo.enums import Effect
 from jevdo.selection.index import ActionIndex
@@ -10,8 +10,8 @@ from jevdo.selection.language.clauses import LIST_JOINTS, Clause, split_clauses
 from jevdo.selection.language.lexicon import WordRole
 from jevdo.selection.language.moods import Mood, as_request_to_check
 from jevdo.selection.language.tokenizer import read_words
-from jevdo.selection.language.words import Word
-from jevdo.selection.offline.ellipsis import Neighbours
+from jevdo.selection.language.words import Word, look_up_all
+from jevdo.selection.offline.ellipsis import Neighbours, is_bare_fix
 from jevdo.selection.offline.match import Match, Matcher
 from jevdo.selection.offline.spelling import correct_spelling
 from jevdo.selection.parts import MAX_CLAUSES, NOT_A_COMMAND, asks_to_make_pass, is_recheck, uncovered_part
@@ -53,7 +53,8 @@ class _OfflineSelector:
             return [self._decline_whole_request()]
 
         parts = [self._part_for_clause(position) for position in range(len(self._asked))]
-        if not all(part.picks for part in parts):
+        # As two steps, "lint and fix" would stop at the problems that it is to fix.
+        if not all(part.picks for part in parts) or (len(parts) == 2 and is_bare_fix(self._asked[1])):
             whole = self._match_as_one_phrase(wants_fix=any(part.fix for part in parts))
             if whole:
                 parts = [whole]
@@ -85,8 +86,14 @@ class _OfflineSelector:
         whole = self._choose(self._request, [self._words])
         if not whole.picks:
             return None
+        # Each job must be one that it states: to build the docs with tox is not to "build and test".
+        profile = self._index[whole.picks[0].action]
+        stated = look_up_all(chain(profile.verbs, *profile.names, *profile.examples))
+        jobs = [clause.content[0] for clause in self._clauses if len(clause.content) == 1]
+        if any(job.is_strong_operation and not job.is_like(stated) for job in jobs):
+            return None
         # A check fixes nothing, so it is not all of "run the tests and fix the failures".
-        if wants_fix and self._index[whole.picks[0].action].effect is Effect.CHECK:
+        if wants_fix and profile.effect is Effect.CHECK:
             return None
         return whole
 
@@ -109,9 +116,11 @@ class _OfflineSelector:
         if words is None:
             return None
         part = self._choose(clause.text, [words])
-        if part.picks and self._index[part.picks[0].action].effect is Effect.CHECK:
-            return part
-        return None
+        if not part.picks:
+            return None
+        effect = self._index[part.picks[0].action].effect
+        is_answered_by_build = words[-1].means("build") and effect is Effect.CHANGE  # "does it compile?"
+        return part if effect is Effect.CHECK or is_answered_by_build else None
 
     def _choose(self, text: str, completions: Sequence[list[Word]]) -> RequestPart:
         """Pick the best match of the first completion that has any, unless there is a reason to doubt it."""
@@ -157,7 +166,7 @@ class _OfflineSelector:
 
 
 def _leads_clearly(best: Match, second: Match) -> bool:
-    if best.unsaid < second.unsaid:
+    if best.closeness < second.closeness:
         return True
     lead = best.score - second.score
     if best.unsaid >= 1:
@@ -174,6 +183,16 @@ def _without_prohibitions_and_reasons(clauses: list[Clause]) -> list[Clause]:
     for clause in clauses:
         continues_reason = is_reason and clause.joint is WordRole.AND
         is_reason = clause.mood is Mood.REMARK and (clause.joint is WordRole.BECAUSE or continues_reason)
-        if not is_reason and clause.mood is not Mood.PROHIBITION:
+        if not is_reason and clause.mood is not Mood.PROHIBITION and not (asked and _asks_for_result(clause)):
             asked.append(clause)
     return asked
+
+
+def _asks_for_result(clause: Clause) -> bool:
+    """Whether it asks only for what any run shows: "and tell me what fails", "and show me the output"."""
+    if clause.joint not in LIST_JOINTS or any(word.text in ("why", "how", "explain") for word in clause.words):
+        return False
+    opening = clause.words[0]
+    if not (opening.text in ("tell me", "let me know") or opening.means("show", "report")):
+        return False
+    return all(word.may_mean("show", "report", "problem", "pass", "fail", "all") for word in clause.content)

@@ -31,6 +31,8 @@ def correct_spelling(typed: Word, index: ActionIndex) -> Word:
 def _is_known(word: Word, index: ActionIndex) -> bool:
     if not word.is_content or word.senses or word.loose_senses or word.text in lexicon().implications:
         return True
+    if any(word.root in phrase.split() for phrase in lexicon().phrases):  # "let me know" is no slip for "now"
+        return True
     return bool(index.with_word(word) or index.with_value(word))
 
 
