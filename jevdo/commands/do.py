@@ -68,7 +68,7 @@ def stop_if_asked(
     if request.dry_run:
         return Result(Outcome.PLANNED, Selector.OFFLINE, f"it would stop {', '.join(names)}")
     labels = [service.label for service in stop_services(workspace, names, request.project)]
-    reason = f"stopped {', '.join(labels)}" if labels else f"{', '.join(names)} was not running"
+    reason = f"stopped {', '.join(labels)}" if labels else f"{', '.join(names)} was not running in this checkout"
     workspace.caller.events.note(reason)
     return Result(Outcome.PASSED, Selector.OFFLINE, reason)
 

@@ -87,7 +87,8 @@ class _Forwarder:
                 return self._in_make_variable(words, cwd, args)
             case "just":
                 parameters = tasks[-1].parameters
-                return args if VARIADIC in parameters or len(args) <= len(parameters) else None
+                has_room = VARIADIC in parameters or len(args) <= len(parameters)
+                return self._quoted_for_recipe(words, cwd, args) if has_room else None
             case "npm" | "node":
                 inner = self._through_scripts(tasks, args, depth)
                 if inner is None or "--" in words:
@@ -124,6 +125,20 @@ class _Forwarder:
             if any(Trait.TESTS in traits(command) or not self._wants_tests for command in receivers):
                 return (f"{name}={shlex.join(args).replace('$', '$$')}",)
         return None
+
+    def _quoted_for_recipe(self, words: Sequence[str], cwd: str, args: Arguments) -> Arguments:
+        """Quote each argument that just would paste bare into a command line, for the shell to split or expand."""
+        if "quote(" in self._text_behind(words, cwd):
+            return args
+        quoted = list(args)
+        for position, argument in enumerate(args):
+            if shlex.quote(argument) == argument:
+                continue
+            probing = [*words, *["x"] * position, f"x {_PROBE} x", *["x"] * (len(args) - position - 1)]
+            trace = follow_in(self._project, shlex.join(probing), cwd)
+            if any(_PROBE in command.words for command in trace.commands):
+                quoted[position] = shlex.quote(argument)
+        return tuple(quoted)
 
     def _through_scripts(self, tasks: Sequence[Task], args: Arguments, depth: int) -> Arguments | None:
         """A package manager appends the arguments to a script's text, so its last command gets them."""

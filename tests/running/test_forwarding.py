@@ -31,6 +31,9 @@ def delivered(repo, files, run, args=ARGS):
         ("make test", {"Makefile": "test:\n\t@pytest $(PYTEST_ARGS)\n"}),
         ("make test", {"Makefile": "test:\n\t@pytest\n"}),
         ("just test", {"justfile": "test:\n  @pytest\n"}),
+        ("just test", {"justfile": "test *args:\n  @pytest {{args}}\n"}),
+        ("just test", {"justfile": 'set positional-arguments\ntest *args:\n  @pytest "$@"\n'}),
+        ("just test", {"justfile": "test a b:\n  @pytest {{a}} {{quote(b)}}\n"}),
         ("npm run test", package(test="true && npm run unit", unit="pytest")),
     ],
 )
@@ -52,7 +55,6 @@ def test_they_reach_the_test_runner(repo, run, files):
         ("task test", {"Taskfile.yml": "tasks:\n  test: jest {{.CLI_ARGS}}\n"}, ("--",)),
         ("npm run test -- --run", package(test="vitest"), ()),
         ("pnpm run test", package(test="eslint . && jest"), ()),
-        ("just test", {"justfile": "test *args:\n  jest {{args}}\n"}, ()),
     ],
 )
 def test_a_runner_gets_the_separator_that_it_needs(repo, run, files, separator):
