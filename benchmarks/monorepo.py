@@ -21,7 +21,7 @@ TEST = """\
 const {{ test }} = require("node:test");
 test("it adds up", () => {{
   require("node:assert").equal(require("../index.js"), {expected});
-  while (process.cpuUsage().user < {microseconds});
+  for (let used; (used = process.cpuUsage()).user + used.system < {microseconds}; );
   require("node:fs").appendFileSync({log}, "ran\\n");
 }});
 """
