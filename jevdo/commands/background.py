@@ -15,6 +15,7 @@ from jevdo.process.locks import locked
 from jevdo.process.power import is_on_battery
 from jevdo.process.process_tree import end_runs, has_processes
 from jevdo.process.runs import GRACE_SECONDS, Run
+from jevdo.process.watchdog import ending
 from jevdo.store.background import BackgroundState
 
 _POLL_SECONDS = 0.1
@@ -36,10 +37,8 @@ def prove_in_background(commit: str, cwd: str, env: Mapping[str, str], interrupt
         threading.Thread(target=_cancel_once_unwanted, args=(state, tree, interrupt), daemon=True).start()
         with locked(state.lock, timeout=math.inf, interrupt=interrupt) as is_held:
             if is_held:
-                try:
+                with ending(run, env):  # A check may start a daemon.
                     verify_revisions(workspace, [commit])
-                finally:
-                    end_runs([run])  # A check may have started a daemon.
 
 
 def _cancel_once_unwanted(state: BackgroundState, tree: str, interrupt: Interrupt) -> None:

@@ -121,11 +121,23 @@ def test_whoever_joined_a_run_that_is_killed_runs_the_check_itself(repo):
     assert joiner.wait() == 1
 
 
-def test_stop_ends_the_checks_of_a_killed_run(repo):
+def test_a_killed_run_leaves_no_process(repo):
+    in_background(repo)
+    commit_state(repo, "good 1")
+    check = waiting_check(repo)
+    os.killpg(psutil.Process(check).ppid(), signal.SIGKILL)
+    wait_until_idle(repo)
+    assert not is_alive(check)
+
+
+def test_stop_ends_the_checks_of_a_run_that_was_killed_with_its_watchdog(repo):
     in_background(repo)
     commit_state(repo, "good 1")
     orphan = waiting_check(repo)
-    psutil.Process(orphan).parent().kill()
+    prover = psutil.Process(orphan).parent()
+    [watchdog] = [child for child in prover.children() if "jev-watchdog" in child.cmdline()]
+    watchdog.kill()
+    prover.kill()
     assert "stopped the background proof" in repo.jev("stop").out and not is_alive(orphan)
 
 
