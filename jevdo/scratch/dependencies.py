@@ -90,6 +90,8 @@ class Packages(ABC):
     """The steps whose work is part of them."""
     notes: list[str]
     """What the verdict should say about them."""
+    may_be_linked = False
+    """Their manager cannot be kept from making hard links to its store."""
 
     @abstractmethod
     def recipe(self, env: Mapping[str, str]) -> object:
@@ -179,6 +181,7 @@ class Dependencies:
             if packages.installers[-1].name == step:
                 packages.after_installers(self._env)
             self._done[packages.name].append(step)
+            _cut_links(packages)
             self._record(packages)
 
     def put_away(self) -> None:
@@ -219,6 +222,7 @@ class Dependencies:
         self._done[packages.name] = []
         self.has_made_any = True
         packages.provide(self._env, paths)
+        _cut_links(packages)
         packages.adapt(self._env, paths)
         self._record(packages)
 
@@ -284,6 +288,13 @@ def _inventory_of(packages: Packages) -> Inventory:
     for place in packages.places:
         inventory |= take_inventory(place)
     return inventory
+
+
+def _cut_links(packages: Packages) -> None:
+    """A project's settings can have its manager link files to the store that the user's packages are linked to."""
+    if packages.may_be_linked:
+        for path in _inventory_of(packages):
+            shared_files.unshare(path)
 
 
 def _is_unchanged(recorded: Inventory, found: Inventory) -> bool:

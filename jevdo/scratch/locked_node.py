@@ -19,6 +19,8 @@ _YARN_DIRECTORY = (".yarn/cache", ".yarn/unplugged", ".yarn/install-state.gz")
 
 
 class LockedNodeModules(LockedPackages):
+    may_be_linked = True
+
     def __init__(self, situation: Situation, project: LockedProject, among: Sequence[LockedProject]) -> None:
         super().__init__(situation, project, among)
         snapshot = situation.snapshot

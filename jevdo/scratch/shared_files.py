@@ -8,6 +8,7 @@ import contextlib
 import filecmp
 import hashlib
 import os
+import shutil
 import stat
 
 from jevdo.files import names_in
@@ -36,6 +37,15 @@ def share(file: str, pool_directory: str) -> None:
         with contextlib.suppress(FileNotFoundError):
             os.unlink(shared)
         os.link(file, shared)
+
+
+def unshare(file: str) -> None:
+    """Put a copy in the place of a file that has other names, as one that an install linked to its store has."""
+    status = os.lstat(file)
+    if stat.S_ISREG(status.st_mode) and status.st_nlink > 1:
+        temporary = f"{file}.jev-link"
+        shutil.copy2(file, temporary)
+        os.replace(temporary, file)
 
 
 def remove_unused(pool_directory: str) -> None:

@@ -3,9 +3,10 @@
 import json
 from pathlib import Path
 
+import pytest
 from pushing import guarded
 from support import Checkout, need_program
-from test_push_dependencies import NODE_CHECK, python_project, verify
+from test_push_dependencies import NODE_CHECK, node_project, python_project, verify
 
 PADDING = "/" * 20_000
 
@@ -31,6 +32,15 @@ def test_checkouts_share_a_copy_that_follows_the_users_file_by_file(tmp_path, en
     repos[0].write("node_modules/dep/index.js", "module.exports = 2")
     assert verify(repos[0]).code == 1
     assert (places[0] / "small.js").stat().st_ctime_ns == untouched
+
+
+@pytest.mark.parametrize("setting", ["packageImportMethod: hardlink", "enableGlobalVirtualStore: true"])
+def test_a_check_cannot_write_to_the_users_packages_by_way_of_pnpms_store(repo, setting):
+    repo.write("pnpm-workspace.yaml", setting)
+    node_project(repo, "pnpm")
+    guarded(repo, run=f"{NODE_CHECK} && echo written >> node_modules/dep/index.js")
+    assert verify(repo).code == 0
+    assert "written" not in repo.read("node_modules/dep/index.js")
 
 
 def test_a_locked_dependency_beside_the_repository_is_copied_and_keyed(repo):
