@@ -65,6 +65,10 @@ class StepRunner:
         # Written first, so that a run that is killed leaves a receipt, and one that is no pass.
         receipt = receipt_store.add(self._placed.opening_receipt(), self._context.masker, key.digest if key else None)
         try:
+            if self._site.proves and self._placed.runs_at_site():
+                self._lay_out(key)
+                began = time.monotonic()
+                receipt = receipt._replace(started=time.time())
             if own := self._placed.own_packages():
                 own.note_started()
             if key and self._site.proves and not on_altered_files:
@@ -86,6 +90,12 @@ class StepRunner:
             self._context.masker.register(self.work.invocation.capture.secrets)
         receipt = receipt._replace(seconds=round(time.monotonic() - began, 3))
         return receipt_store.complete(receipt, self._context.masker, log)
+
+    def _lay_out(self, key: ProofKey | None) -> None:
+        """Wait for the scratch checkout and its packages, which is no part of any one step's time."""
+        if key:
+            key.machine_state()  # Read before the user's packages are copied.
+        self._site.prepare()
 
     def _prove(self, receipt: Receipt, key: ProofKey, *, alone: bool) -> Receipt:
         key.machine_state()  # Read before the run, so that what the user changes meanwhile is not vouched for.
