@@ -48,7 +48,7 @@ class TreeListing:
     def behind_link(self, link: TreeEntry) -> list[TreeEntry]:
         """Return what a link leads to: a file, all files below a directory, or the next link on the way."""
         path = os.path.dirname(link.path)
-        for part in self._link_text(link).split("/"):
+        for part in self.link_text(link).split("/"):
             following = inside(os.path.join(path, part))
             if following is None:
                 return []
@@ -57,7 +57,7 @@ class TreeListing:
                 return [self.entries[path]]
         return self.starting_with(os.path.join(path, ""))
 
-    def _link_text(self, link: TreeEntry) -> str:
+    def link_text(self, link: TreeEntry) -> str:
         repo = self._snapshot.repo
         if isinstance(self._snapshot, WorkTree) and os.path.islink(repo.path(link.path)):
             return os.readlink(repo.path(link.path))  # git may have no copy of it yet.

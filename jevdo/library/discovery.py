@@ -17,6 +17,7 @@ from jevdo.library.params import as_variable
 from jevdo.library.recording import Recording
 from jevdo.shell.launchers import program
 from jevdo.tasks import named_files
+from jevdo.tasks.data import table
 from jevdo.tasks.project import Project
 from jevdo.tasks.runners import READERS
 from jevdo.tasks.sources import is_source, is_test, starts_application
@@ -32,12 +33,22 @@ def discover(
     """Return the implementation of one Action in all its projects. `ci_commands` are those of a `ci: lint` Action."""
     project = Project(view)
     found = ImplementationText(
-        contents={}, exact_contents={}, commands={}, traits=set(), tools=set(), variables=set(), problems=[]
+        contents={},
+        exact_contents={},
+        commands={},
+        traits=set(),
+        tools=set(),
+        variables=set(),
+        problems=[],
+        labels_by_package={},
     )
     coverage = Coverage()
     scripts = []
     for action in bindings:
-        _Discovery(action, project, view, found, coverage).add(ci_commands)
+        discovery = _Discovery(action, project, view, found, coverage)
+        discovery.add(ci_commands)
+        if action.project and action.package:
+            found.labels_by_package[action.project] = discovery.labels
         scripts.extend(_scripts_of(action))
 
     covered = coverage.contents([*scripts, *(script for _, script, _ in ci_commands)])
@@ -47,7 +58,7 @@ def discover(
         found.variables.update(name.decode() for name in _VARIABLE.findall(text))
         found.traits.update(script_traits(text))
 
-    others: dict[str, bytes] = {}
+    others = _split_root_scripts(bindings[0], project)
     for label, script, _ in ci_commands:
         others[label] = others.get(label, b"") + script.encode() + b"\n"
     for module in sorted(view.submodules_used):
@@ -55,6 +66,19 @@ def discover(
     found.contents.update(others)
     found.exact_contents.update(others)
     return found
+
+
+def _split_root_scripts(action: Action, project: Project) -> dict[str, bytes]:
+    """Return the root's script that a per-package Action stands for. What is added there later would run nowhere."""
+    if not (action.workspace and action.workspace.script and action.source):
+        return {}
+    manifest = os.path.join(action.workspace.root, "package.json")
+    if action.source["file"] != manifest:
+        return {}
+    scripts = table(project.data(manifest), "scripts")
+    task = action.source["task"]
+    names = [name for name in (f"pre{task}", task, f"post{task}") if name in scripts]
+    return {f"{manifest}#{name} (not run: jev runs each package's)": f"{scripts[name]}\n".encode() for name in names}
 
 
 def _scripts_of(action: Action) -> list[str]:
@@ -72,6 +96,8 @@ class _Discovery:
         self._view = view
         self._found = found
         self._coverage = coverage
+        self.labels: set[str] = set()
+        """Of the parts that it has added."""
         self._dropped = [os.path.normpath(entry[1:]) for entry in action.watch if entry.startswith("!")]
 
     def add(self, ci_commands: Sequence[tuple[str, str, str]]) -> None:
@@ -146,6 +172,7 @@ class _Discovery:
             label = label_of(part)
             if not self._is_dropped(part.path) and label not in self._dropped:
                 self._found.exact_contents[label] = part.content
+                self.labels.add(label)
 
     def _ci_traces(self, ci_commands: Sequence[tuple[str, str, str]], skipped: Collection[str] = ()) -> list[Trace]:
         return [follow_in(self._project, script, cwd, skipped=skipped) for _, script, cwd in ci_commands]

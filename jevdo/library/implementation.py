@@ -16,6 +16,14 @@ READING = 2
 """The rules by which fingerprints are made. A record names them, and `upgrade.py` carries earlier ones over."""
 
 
+class PackagePart(NamedTuple):
+    """What one package of a workspace runs."""
+
+    exact_digest: str
+    files: Sequence[str]
+    """Those that hold its scripts and tasks."""
+
+
 class Implementation(NamedTuple):
     """Plain data, so that it can be cached as JSON."""
 
@@ -34,6 +42,13 @@ class Implementation(NamedTuple):
     """`problems`, as JSON holds them."""
     silenced_tools: Sequence[str] = ()
     """Those that it could lack without a word: it redirects stderr somewhere, and does not probe for them."""
+    by_package: Mapping[str, Sequence[Any]] = {}
+    """With `workspace`, the PackagePart of each project, as JSON holds it."""
+
+    def part_for(self, action: Action) -> PackagePart:
+        """Return what stands behind one form of the Action. A package's does not change with another's scripts."""
+        fields = self.by_package.get(action.project or "")
+        return PackagePart(*fields) if fields else PackagePart(self.exact_digest, files=())
 
     @property
     def files(self) -> list[str]:
@@ -58,6 +73,8 @@ class ImplementationText(NamedTuple):
     tools: set[str]
     variables: set[str]
     problems: list[Problem]
+    labels_by_package: dict[str, set[str]]
+    """With `workspace`, the parts that each project reached."""
 
     def texts_that_run(self) -> list[bytes]:
         """Return what is reviewed, and the programs that are not."""
@@ -76,6 +93,12 @@ class ImplementationText(NamedTuple):
         for label, content in sorted(self.exact_contents.items()):
             exact_parts[label] = sha256(content)
 
+        by_package = {}
+        for project, labels in self.labels_by_package.items():
+            reached = {label: exact_parts[label] for label in [DEFINITION, *sorted(labels)]}
+            files = sorted({label.partition("#")[0] for label in labels})
+            by_package[project] = PackagePart(digest_of([action.name, reached]), files)
+
         scripts = [decode(content) for content in self.texts_that_run()]
         for bound in action.bindings():
             scripts += bound.run
@@ -89,4 +112,5 @@ class ImplementationText(NamedTuple):
             variables=sorted(self.variables),
             faults=self.problems,
             silenced_tools=silenced_tools(self.tools, "\n".join(scripts)),
+            by_package=by_package,
         )

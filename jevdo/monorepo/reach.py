@@ -7,15 +7,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from jevdo.files import code_stamp, decode, digest_of
 from jevdo.git.entries import TreeEntry, TreeListing
 from jevdo.git.snapshot import Snapshot
+from jevdo.monorepo.install_terms import install_terms
 from jevdo.monorepo.members import owner_of, packages_of
-from jevdo.monorepo.mentions import Mentions, Names, typescript_aliases
+from jevdo.monorepo.mentions import Mentions, Names
+from jevdo.monorepo.root_settings import TYPESCRIPT_SETTINGS, settings_in, typescript_aliases
 from jevdo.store.database import CACHE_SECONDS, Store
 from jevdo.tasks.project import MAX_PARSED_BYTES, Project, upwards
 from jevdo.tools import ecosystems
 from jevdo.tools.ecosystems import NODE, PYTHON
 
+_REVIEW_RECORDS = ".jev/reviews/"
 _ROOT_SOURCES = (".py", ".rs", ".go")
-_TYPESCRIPT_SETTINGS = ("tsconfig*.json", "jsconfig*.json")
 
 
 class Reach:
@@ -32,14 +34,25 @@ class Reach:
 
         self.files: dict[str, list[TreeEntry]] = {directory: [] for directory in self._packages if directory != root}
         """The files of each package, without those of packages inside it."""
-        self.shared: list[TreeEntry] = []
+        self._outside: list[TreeEntry] = []
+        self._manifests: list[TreeEntry] = []
         for entry in listing.entries.values():
             owner = owner_of(entry.path, self.files)
-            if owner is not None:
-                self.files[owner].append(entry)
-            # One package's manifest bears on the versions and features that all the others get.
-            if owner is None or ecosystems.matches(entry.path, ecosystems.dependency_files(ecosystem)):
-                self.shared.append(entry)
+            if owner is None:
+                self._outside.append(entry)
+                continue
+            self.files[owner].append(entry)
+            if ecosystems.matches(entry.path, ecosystems.dependency_files(ecosystem)):
+                self._manifests.append(entry)
+
+    @functools.cached_property
+    def shared(self) -> list[TreeEntry]:
+        """What counts for every package. One's manifest bears on the versions and features that the others get."""
+        entries = [entry for entry in self._outside if not entry.path.startswith(_REVIEW_RECORDS)]
+        for entry in self._manifests:
+            terms = install_terms(entry.path, self._snapshot.text(entry.path) or entry.id)
+            entries.append(entry._replace(id=digest_of(terms)))
+        return entries
 
     @property
     def names(self) -> dict[str, str]:
@@ -70,14 +83,12 @@ class Reach:
         return found | self._places_of(mentions) | self._link_targets(self.files[place])
 
     def _next_from_root_package(self) -> set[str]:
-        entries = [entry for entry in self.shared if entry.path.endswith(_ROOT_SOURCES)]
+        entries = [entry for entry in self._outside if entry.path.endswith(_ROOT_SOURCES)]
         mentions = self._mentions(entries, self._root)
         found = {*self._packages[self._root].dependencies, *mentions.packages}
         return found | self._places_of(mentions) | self._link_targets(entries)
 
     def _next_from_shared_file(self, entry: TreeEntry) -> set[str]:
-        if self._lists_every_package(entry.path):
-            return self._link_targets([entry])
         mentions = self._mentions([entry], self._root)
         return mentions.packages | self._places_of(mentions) | self._link_targets([entry])
 
@@ -93,18 +104,19 @@ class Reach:
         for directory in above.difference(self.files):
             for entry in self._listing.files_in(directory):
                 found |= self._link_targets([entry])
-                if self._lists_every_package(entry.path) or not ecosystems.matches(entry.path, facts.loaded_settings):
+                is_loaded = ecosystems.matches(entry.path, facts.loaded_settings + facts.manifests)
+                if not is_loaded or ecosystems.matches(entry.path, facts.idle_settings):
                     continue
                 mentions = self._mentions([entry], self._root)
                 paths = mentions.paths
-                if not ecosystems.matches(entry.path, facts.sources):
+                if not (ecosystems.matches(entry.path, facts.sources) or self._lists_every_package(entry.path)):
                     # Data that names a directory only lists it, to be ignored or released.
                     paths = paths.intersection(self._listing.entries)
                 found |= mentions.packages | self._places_of(Mentions(set(), paths, trees=set()))
         return found
 
     def _lists_every_package(self, path: str) -> bool:
-        if ecosystems.matches(path, _TYPESCRIPT_SETTINGS):
+        if ecosystems.matches(path, TYPESCRIPT_SETTINGS):
             return True
         at_root = posixpath.dirname(path) == self._root
         return at_root and ecosystems.matches(path, ecosystems.dependency_files())
@@ -141,7 +153,9 @@ class Reach:
             return Mentions(*map(set, stored))
         found = Mentions(set(), set(), set())
         for path, text in self._texts(entries):
-            for collected, new in zip(found, self._names.in_text(text, path, home), strict=True):
+            is_a_list = home == self._root and self._lists_every_package(path)
+            in_file = self._names.in_text(settings_in(text, path) if is_a_list else text, path, home)
+            for collected, new in zip(found, in_file, strict=True):
                 collected.update(new)
         if home in self.files:
             for paths in (found.paths, found.trees):
@@ -151,6 +165,8 @@ class Reach:
 
     def _texts(self, entries: Iterable[TreeEntry]) -> Iterator[tuple[str, str]]:
         for entry in entries:
+            if entry.is_link:
+                yield entry.path, self._listing.link_text(entry)  # It may lead through `node_modules`.
             if entry.is_link or entry.path.endswith(".md") or ecosystems.matches(entry.path, ecosystems.lock_files()):
                 continue
             data = self._snapshot.read(entry.path, MAX_PARSED_BYTES)
@@ -162,25 +178,16 @@ class Reach:
         names = Names(list(self._packages.values()), self._ecosystem)
         if self._ecosystem == PYTHON:
             for directory, entries in self.files.items():
-                names.add_python_modules(directory, [entry.path for entry in entries])
+                names.add_python_modules(directory, {entry.path: directory for entry in entries})
+            names.add_python_modules(self._root, {entry.path: entry.path for entry in self._outside})
         if self._ecosystem == NODE:
-            settings = [entry for entry in self.shared if ecosystems.matches(entry.path, _TYPESCRIPT_SETTINGS)]
-            for file, text in self._texts(settings):
-                for alias, path in typescript_aliases(text, file):
-                    self._add_alias(names, alias, path)
+            settings = [entry for entry in self._outside if ecosystems.matches(entry.path, TYPESCRIPT_SETTINGS)]
+            for alias in typescript_aliases(dict(self._texts(settings))):
+                names.add_alias(alias)
         return names
-
-    def _add_alias(self, names: Names, alias: str, path: str) -> None:
-        """`@x/*` for `packages/*/src` gives each package in `packages` an alias of its own."""
-        if owner := owner_of(path, self.files):
-            names.add_alias(alias, owner)
-            return
-        start = path.partition("*")[0]
-        for directory in self.files:
-            if directory.startswith(start):
-                names.add_alias(posixpath.join(alias, directory.removeprefix(start)), directory)
 
     @functools.cached_property
     def _names_digest(self) -> str:
         by_name = {name: sorted(directories) for name, directories in self._names.directories.items()}
-        return digest_of([by_name, sorted(self._packages), self._ecosystem])
+        aliases = {start: sorted(aliases) for start, aliases in self._names.aliases.items()}
+        return digest_of([by_name, aliases, sorted(self._packages), self._ecosystem])

@@ -38,14 +38,20 @@ def packages(project: Project, root: str) -> list[Package]:
         patched |= _paths(table(patches).values(), root)
     found = []
     for directory in sorted(dependencies):
-        name = text_of(table(_manifest(project, directory), "package").get("name"))
+        manifest = _manifest(project, directory)
+        name = text_of(table(manifest, "package").get("name"))
         members = sorted(dependencies[directory].intersection(dependencies) - {directory})
-        found.append(Package(directory, name, members, affects_all=directory in patched))
+        found.append(Package(directory, name, members, _programs(manifest), affects_all=directory in patched))
     return found
 
 
 def _manifest(project: Project, directory: str) -> dict[str, Any]:
     return project.data(posixpath.join(directory, _MANIFEST))
+
+
+def _programs(manifest: Mapping[str, Any]) -> list[str]:
+    targets = manifest.get("bin")
+    return [text_of(table(target).get("name")) for target in targets] if isinstance(targets, list) else []
 
 
 def _dependencies(manifest: Mapping[str, Any], directory: str, shared: Mapping[str, Any], root: str) -> set[str]:

@@ -1,6 +1,5 @@
 """What an install reads of the content. Where it runs code that could read anything, that is the whole tree."""
 
-import json
 import posixpath
 import re
 from collections.abc import Iterable
@@ -8,6 +7,7 @@ from typing import Any
 
 from jevdo.files import digest_of
 from jevdo.git.snapshot import Snapshot
+from jevdo.monorepo.install_terms import install_terms, json_object
 from jevdo.packages import projects
 from jevdo.packages.requirements import read_requirements
 from jevdo.tools import ecosystems
@@ -38,11 +38,15 @@ def declared_digest(snapshot: Snapshot, ecosystem: str, named_files: Iterable[st
         paths.update(file.path for file in read_requirements(snapshot, [*lists, *paths]))
     paths.update(_submodules(snapshot))
     inside = sorted(path for path in paths if not path.startswith(("/", "../")))
-    matching = snapshot.digest_matching([*projects.pathspecs(names), *(f":(literal){path}" for path in inside)])
-    # What a link leads to is not in the digest of its entry.
-    manifests = [path for path in projects.manifests(snapshot, ecosystem) if not projects.is_foreign(path)]
-    texts = [snapshot.text(path) for path in manifests if ecosystems.matches(path, ecosystems.manifests(ecosystem))]
-    return digest_of([matching, texts])
+    # A package.json counts by its terms alone.
+    whole = [name for name in names if name != "package.json"]
+    matching = snapshot.digest_matching([*projects.pathspecs(whole), *(f":(literal){path}" for path in inside)])
+    terms = {}
+    for path in ecosystems.matching(projects.manifests(snapshot, ecosystem), ecosystems.manifests(ecosystem)):
+        # What a link leads to is not in the digest of its entry.
+        if ecosystem == NODE or not projects.is_foreign(path):
+            terms[path] = install_terms(path, snapshot.text(path) or "")
+    return digest_of([matching, terms])
 
 
 def reads_whole_tree(snapshot: Snapshot, ecosystem: str, directory: str) -> bool:
@@ -77,11 +81,7 @@ def layout_digest(snapshot: Snapshot) -> str:
 
 def read_json(snapshot: Snapshot, path: str) -> dict[str, Any]:
     """Return the object in a JSON file; an empty one if the file is absent or holds anything else."""
-    try:
-        document = json.loads(snapshot.text(path) or "")
-    except ValueError:
-        return {}
-    return table(document)
+    return json_object(snapshot.text(path) or "")
 
 
 def parse_toml(text: str | None) -> dict[str, Any]:

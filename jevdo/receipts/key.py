@@ -47,8 +47,9 @@ class ActionCall(NamedTuple):
 
 def call_identity(calls: Sequence[ActionCall]) -> dict[str, str]:
     """Return digests of what a step and its needs run, under the names that `--explain` shows."""
+    actions = [[call.implementation.part_for(call.action).exact_digest, call.action.project] for call in calls]
     return {
-        "the Action": digest_of([[call.implementation.exact_digest, call.action.project] for call in calls])[:16],
+        "the Action": digest_of(actions)[:16],
         "the parameters": digest_of([call.params for call in calls])[:16],
         "the arguments": digest_of([call.args for call in calls])[:16],
     }
@@ -208,11 +209,13 @@ class ProofKey:
 
     @functools.cached_property
     def _packages(self) -> list[tuple[PackageInputs, str]]:
-        """The workspace and directory of each part that runs in a package."""
+        """The workspace and directory of each package that a part runs in, or runs a script of."""
         found = []
         for call in self._readers:
             if call.action.workspace and call.action.package:
-                found.append((self._source.package_inputs(call.action.workspace), call.action.package.directory))
+                inputs = self._source.package_inputs(call.action.workspace)
+                others = inputs.owners(call.implementation.part_for(call.action).files)
+                found += [(inputs, directory) for directory in sorted({call.action.package.directory, *others})]
         return found
 
     @functools.cached_property

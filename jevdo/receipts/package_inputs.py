@@ -1,6 +1,7 @@
 """The files that a proof of one workspace package is about: the whole tree, less the packages that it cannot reach."""
 
 import functools
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from jevdo.files import code_stamp, digest_of
@@ -24,6 +25,15 @@ class PackageInputs:
     def digest(self, directory: str) -> str:
         """Return the digest of `files`."""
         return self._digests.get(directory, self._snapshot.tree)
+
+    def owners(self, paths: Iterable[str]) -> set[str]:
+        """Return the directories of the packages that hold these files."""
+        found = set()
+        for path in paths:
+            while path and path not in self._digests:
+                path = path.rpartition("/")[0]
+            found.add(path)
+        return found - {""}
 
     def files(self, directory: str) -> list[TreeEntry]:
         entries = list(self.reach.shared)

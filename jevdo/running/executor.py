@@ -171,8 +171,23 @@ class _Executor:
             if step.goal or step.is_check or position not in needed:
                 wanted.add(position)
             if position in wanted and not self._needs_no_setup(position):
-                wanted.update(step.needs)
+                wanted.update(step.needs, self._undeclared_builds(position))
         return sorted(wanted)
+
+    def _undeclared_builds(self, position: int) -> list[int]:
+        """Return the earlier builds of the packages that a step reaches without declaring them, and so may load."""
+        action = self._plan.steps[position].action
+        if not (self._site.proves and action.workspace and action.package):
+            return []
+        builds = {need.action for need in action.needs if need.upstream}
+        if not builds:
+            return []
+        reached = self._key_source().package_inputs(action.workspace).reach.from_package(action.package.directory)
+        found = []
+        for earlier, step in enumerate(self._plan.steps[:position]):
+            if step.action.name in builds and step.action.package and step.action.package.directory in reached:
+                found.append(earlier)
+        return found
 
     def _needs_no_setup(self, position: int) -> bool:
         """Return whether it is a proven check or, in the scratch checkout, an aggregate of proven checks."""

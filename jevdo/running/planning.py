@@ -1,5 +1,6 @@
 """From the Actions asked for to a Plan: projects, parameter values, and needs, once each."""
 
+import itertools
 from collections.abc import Mapping, Sequence
 
 from jevdo.caller import Person
@@ -35,13 +36,17 @@ def make_plan(
         raise JevError("arguments after `--` go to one Action", "name a single Action")
     root = library.snapshot.repo.root
     planner = _Planner(library, reuse_goals=reuse)
-    for pick in picks:
-        action = library.get(pick.action)
-        given = params_for(action, pick.params, root, typed_in or root)
-        params = _values(library, action, given, person)
-        bindings = [action.bind(project) for project in _projects(action, pick.project, person)]
-        planner.add_needs_first(bindings, params)
-        for bound in bindings:
+    # A hook picks each project by itself.
+    for name, namesakes in itertools.groupby(picks, key=lambda pick: pick.action):
+        action = library.get(name)
+        goals = []
+        for pick in namesakes:
+            given = params_for(action, pick.params, root, typed_in or root)
+            params = _values(library, action, given, person)
+            bindings = [action.bind(project) for project in _projects(action, pick.project, person)]
+            planner.add_needs_first(bindings, params)
+            goals += [(bound, params) for bound in bindings]
+        for bound, params in goals:
             if args:
                 scripts_for(bound, args)  # Refuses arguments that the scripts would drop.
             own_args = args_for(bound, tuple(args), root, typed_in) if typed_in else tuple(args)

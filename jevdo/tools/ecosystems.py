@@ -36,6 +36,8 @@ class Ecosystem(NamedTuple):
     """Its source files."""
     loaded_settings: tuple[str, ...] = ()
     """Files that its tools may load from a directory above a package, and that may load other code in turn."""
+    idle_settings: tuple[str, ...] = ()
+    """Those of them that name packages only to release, document or police them."""
     installers: tuple[str, ...] = ()
     """Programs, besides its managers, that install its packages."""
     self_installing: tuple[str, ...] = ()
@@ -50,6 +52,8 @@ class Ecosystem(NamedTuple):
     """How the names of the variables that steer an install begin."""
     install_scripts: tuple[str, ...] = ()
     """The scripts of a manifest that an install runs."""
+    keys_unread_by_installs: tuple[str, ...] = ()
+    """The keys of a manifest that matter only to what loads or checks that package."""
     self_contained_scripts: tuple[str, ...] = ()
     """Commands in those scripts whose result does not depend on the project's other files."""
     self_contained_packages: tuple[str, ...] = ()

@@ -38,6 +38,32 @@ def test_an_npm_workspace_from_init_to_a_package_added_later(repo):
     assert "test[new]" in repo.jev("do", "--dry-run", "test").text
 
 
+def test_a_package_is_proven_apart_from_the_scripts_of_others_and_after_the_builds_that_it_loads(repo):
+    root = {"workspaces": ["packages/*"], "scripts": {"test": "npm test --workspaces"}}
+    repo.write("package.json", json.dumps(root))
+    repo.write(".gitignore", "built\n")
+    for name, scripts in {"lib": {"build": "x", "test": "x"}, "leaf": {"test": "x"}}.items():
+        node_package(repo, f"packages/{name}", scripts=scripts)
+        repo.write(f"packages/{name}/test.sh", "test -e index.js")
+    repo.action("build", run="touch built", workspace={"ecosystem": "node", "script": "build"})
+    keys = {"workspace": {"ecosystem": "node", "script": "test"}, "source": {"file": "package.json", "task": "test"}}
+    repo.action("test", run="sh test.sh", effect="check", hooks=["pre-push"], needs=["^build", "build"], **keys)
+    assert verify(repo) == (0, {"build[lib]", "test[lib]", "test[leaf]"})
+
+    node_package(repo, "packages/leaf", scripts={"test": "other"}, main="other.js")
+    repo.write("packages/leaf/test.sh", "test -e ../lib/built")
+    repo.approve()
+    assert verify(repo) == (0, {"build[lib]", "test[leaf]"})
+    node_package(repo, "packages/leaf", scripts={"test": "other"}, bin="other.js")
+    assert verify(repo) == (0, {"build[lib]", "test[lib]", "test[leaf]"})
+
+    root["scripts"]["test"] += " && node e2e.js"
+    repo.write("package.json", json.dumps(root))
+    repo.commit()
+    refused = repo.jev("verify")
+    assert refused.code == 4 and "node e2e.js" in refused.text and "not run" in refused.text
+
+
 def test_a_package_is_built_after_what_it_needs_and_goes_by_any_of_its_names(repo):
     repo.write("package.json", json.dumps({"workspaces": ["{apps,libs}/**"]}))
     build = {"build": "tsc"}
@@ -89,6 +115,8 @@ WORKSPACES = {
         **{f"p/{name}/go.mod": f"module x.test/{name}\n" for name in "abc"},
     },
 }
+BASE_URL = '{"baseUrl": "p"}'
+PYTEST_PLUGIN = "\n[tool.pytest]\naddopts = ['-p', 'acme.b_mod']\n[tool.coverage.run]\nsource = ['acme.c_mod']"
 ROUTES_FROM_A_TO_B = [
     ("node", {"p/a/x.ts": "import x from '@x/b/sub'"}),
     ("node", {"p/a/test/x.js": "require('../../b')"}),
@@ -100,6 +128,19 @@ ROUTES_FROM_A_TO_B = [
     ("node", {"package.json": '{"devDependencies": {"@x/b": "*"}}', ".prettierignore": "p/c"}),
     ("node", {"p/a/x.js": "// See `@x/c`.\nimport(`@y/${name}`)", "p/b/package.json": '{"name": "@y/b"}'}),
     ("node", {"p/a/link": "->../b/src"}),
+    ("node", {"p/a/link": "->../../node_modules/@x/b"}),
+    ("node", {"p/a/x.ts": "import 'b/src'", "tsconfig.json": '{"baseUrl": "p", "include": ["p/c", "p/*/src"]}'}),
+    ("node", {"p/a/x.ts": "import 'b'", "tsconfig.json": '{"paths": {"*": ["p/*/src"]}}'}),
+    ("node", {"p/a/x.ts": "import '$b'", "tsconfig.json": '{"paths": {"$b": ["b/src"]}}', "tsconfig.a.json": BASE_URL}),
+    ("node", {"p/a/x.ts": "import '~/x'", "tsconfig.json": '{"paths": {"~/*": ["s/*"]}}', "s/x.ts": "import '@x/b'"}),
+    ("node", {"tsconfig.json": '{"typeRoots": ["./p/b/src"], "references": [{"path": "./p/c"}]}'}),
+    ("node", {"tsconfig.json": '{"include": ["p/b/src/globals.d.ts", "p/c/src"]}'}),
+    ("node", {"package.json": '{"mocha": {"require": "./p/b/src"}, "scripts": {"c": "pnpm -F @x/c test"}}'}),
+    ("node", {"p/a/x.js": "execSync('npx b-cli check')", "knip.json": '{"ignoreWorkspaces": ["@x/c"]}'}),
+    ("python", {"p/a/t.py": "import helper", "tools/helper.py": "import acme.b_mod", "other.py": "import acme.c_mod"}),
+    ("python", {"p/a/t.py": "os.system('python -m acme.b_mod')"}),
+    ("python", {"pytest.ini": "[pytest]\naddopts = -p acme.b_mod.fixtures"}),
+    ("python", {"pyproject.toml": WORKSPACES["python"]["pyproject.toml"] + PYTEST_PLUGIN}),
     ("python", {"p/a/t.py": "from acme import (\n    b_mod,\n)"}),
     ("python", {"p/a/t.py": "importlib.import_module('acme.b_mod.x')"}),
     ("python", {"p/a/t.py": "Path(__file__).parents[1] / 'b'"}),
@@ -109,6 +150,7 @@ ROUTES_FROM_A_TO_B = [
     ("rust", {"p/a/Cargo.toml": CRATE.format("x-a", "[target.'cfg(unix)'.dev-dependencies]\nbee.workspace = true")}),
     ("rust", {"p/a/Cargo.toml": CRATE.format("x-a", "[lib]\npath = '../b/lib.rs'")}),
     ("rust", {"p/a/src/lib.rs": 'include_str!("../../b/data.txt");'}),
+    ("rust", {"p/a/tests/t.rs": 'Command::new("cargo").args(["run", "-p", "x-b"])', "p/a/src/lib.rs": '"x-c"'}),
     ("go", {"p/a/a.go": 'import "x.test/b/sub"'}),
     ("go", {"p/c/go.mod": "module x.test/c\nreplace other.test/y => ../b\n"}),
 ]
