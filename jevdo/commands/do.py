@@ -108,14 +108,16 @@ def select(workspace: Workspace, library: Library, request: Request, *, use_jev:
     if not library.names():
         return Selection(Selector.OFFLINE, (), reason="this repository has no Actions yet; `jev init` drafts them")
 
-    from jevdo.selection.choose import choose
+    from jevdo.selection.choose import choose, with_hint_about_arguments
 
     selection = choose(
         request.text, library, workspace.caller, workspace.store, request.params, request.project, use_jev=use_jev
     )
-    if not selection.picks and (error := misspelt_value(request.text.split(), library)):
+    if selection.picks:
+        return selection
+    if error := misspelt_value(request.text.split(), library):
         raise error
-    return selection
+    return with_hint_about_arguments(selection, words, library)
 
 
 def declined(selection: Selection) -> Result:

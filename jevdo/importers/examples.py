@@ -28,6 +28,11 @@ _OF_A_RELEASE = (
 
 MAX_TOOLS = 8
 
+_GENERAL_WORD = re.compile(
+    r"tests?|lint|checks?|fix|format|fmt|write|types?|typecheck|style|code|src|all|ci|run|pre|commit|static|analysis"
+    r"|js|javascript|ts|typescript|dts|py|es"
+)
+"""A word of a task's name that does not confine it to a part of the project."""
 _USUAL_NAMES = {"py.test": "pytest", "sphinx-build": "sphinx"}
 
 
@@ -68,7 +73,7 @@ def _everyday_jobs(*, has_setup: bool) -> list[_Job]:
     format_check_names = ("(format|fmt|prettier)-?check|(check|test|lint)-(format(ting)?|fmt|prettier)",)
     format_names = ("(format|fmt|prettier)-(fix|write)|fix-(format|fmt|prettier)", "format|fmt|reformat")
     build_names = ("build", "compile|build-all", "dist|sdist|package|pack|wheel")
-    docs_names = ("docs?-build|build-docs?", "docs?", r"docs?-(html|api|gen\w*)|(gen\w*|api|html)-?docs?|typedoc")
+    docs_names = ("docs?", "docs?-build|build-docs?", r"docs?-(html|api|gen\w*)|(gen\w*|api|html)-?docs?|typedoc")
     coverage_requests = ("check the test coverage", "run the tests with coverage", "generate a coverage report")
     coverage_names = ("(tests?-?)?cov(er|erage)?", "(tests?-)?cov(erage)?-(report|html)")
     update_names = ("(update|upgrade)-(deps|dependencies|requirements)|deps-(update|upgrade)",)
@@ -76,7 +81,9 @@ def _everyday_jobs(*, has_setup: bool) -> list[_Job]:
         _Job(["lint the code", "check for lint errors"], lint_names, _may_check, TaskJob.LINT),
         _Job(["check the types"], [TYPE_CHECK_NAMES], _may_check, TaskJob.CHECK_TYPES),
         _Job(["check the formatting"], format_check_names, _only_checks, TaskJob.CHECK_FORMAT),
-        _Job(["check the spelling"], ["spell(ing|-?check)?"], _may_check, TaskJob.CHECK_SPELLING),
+        _Job(
+            ["check the spelling"], ["spell(ing|-?check)?|codespell|typos|cspell"], _may_check, TaskJob.CHECK_SPELLING
+        ),
         _Job(["check for vulnerabilities", "run a security audit"], ["audit"], _may_check, "audit the dependencies"),
         _Job(["format the code", "fix the formatting"], format_names, _may_fix, TaskJob.FORMAT),
         _Job(["fix the lint errors"], ["lint-?fix|fix-lint"], _may_fix, TaskJob.FIX_LINT),
@@ -88,6 +95,8 @@ def _everyday_jobs(*, has_setup: bool) -> list[_Job]:
         _Job(coverage_requests, coverage_names, _is_plain),
         _Job(["watch the tests", "run the tests in watch mode"], ["tests?-watch", ".*"], _watches_tests),
         _Job(["run the benchmarks"], ["bench|benchmarks?"], _is_plain),
+        _Job(["check the bundle size"], ["((test|check|bundle)-)?size(-limit)?"], _is_plain, "check the bundle size"),
+        _Job(["remove the build artifacts", "clean up the build files"], ["clean", "clean-build"], _is_plain),
         _Job(["update the dependencies"], update_names, _is_plain),
         _Job(_OF_A_RELEASE, ["release", "publish"], ships),
     ]
@@ -98,14 +107,13 @@ def _everyday_jobs(*, has_setup: bool) -> list[_Job]:
 
 
 def _holder(job: _Job, narrowest_first: Sequence[ClassifiedTask]) -> ClassifiedTask | None:
-    """Return the task that is named for a job, unless its body shows other work; or else the first that does it."""
+    """Return the task that is named for a job, or else the first that does it for the whole project."""
     able = [task for task in narrowest_first if job.can_do(task)]
     for names in job.names:
         for task in able:
-            is_plausible = job.work is None or job.work in _jobs(task) or not _jobs(task) or task.trace.unknown
-            if is_plausible and re.fullmatch(names, task.name):
+            if re.fullmatch(names, task.name):
                 return task
-    return next((task for task in able if job.work in _jobs(task) and not _does_other_things(task)), None)
+    return next((task for task in able if job.work in _jobs(task) and _is_general(task)), None)
 
 
 def _holders_of_tools(
@@ -136,13 +144,13 @@ def _stands_for_tool(task: ClassifiedTask, name: str, *, is_holder: bool) -> boo
     """Return whether the task is an ordinary use of a tool, as `test-edge` is not of jest, nor `size` of rollup."""
     known = tool(name)
     does = known.commands.get((), frozenset())
-    if name in words_of(task.name):
+    if name in words_of(task.name) and _is_general(task):
         return True
     if Trait.TESTS in does:
         return bool(by_preference([task], (*TEST_NAMES, "test-specs?")))
     if Trait.BUILDS in does and known.checks != Checks.TYPES:
         return is_holder and task.effect != Effect.CHECK
-    return not _does_other_things(task) and (is_holder or task.effect == Effect.CHECK or bool(_jobs(task)))
+    return is_holder or (_is_general(task) and bool(_jobs(task)))
 
 
 def _breadth(task: ClassifiedTask) -> tuple[bool, int, int]:
@@ -208,13 +216,16 @@ def _may_fix(task: ClassifiedTask) -> bool:
     return _is_plain(task) and (task.effect != Effect.CHECK or _runs_hooks(task))
 
 
-def _does_other_things(task: ClassifiedTask) -> bool:
-    """A generator also formats what it writes, but is not what "format the code" means."""
+def _is_general(task: ClassifiedTask) -> bool:
+    """Return whether its tools stand for it. They do not for `website-lint`, nor for a generator that formats."""
+    name = words_of(task.name)
+    if len(name) > 1 and not all(_GENERAL_WORD.fullmatch(word) or tool(word).commands for word in name):
+        return bool(tool(task.name).commands)
     if Trait.REWRITES not in task.trace.traits or task.effect == Effect.CHECK:
-        return False
-    if task.trace.unknown or Trait.BUILDS in task.trace.traits:
         return True
-    return TaskJob.TEST in _jobs(task) or TaskJob.UPDATE in _jobs(task)
+    if task.trace.unknown or Trait.BUILDS in task.trace.traits:
+        return False
+    return TaskJob.TEST not in _jobs(task) and TaskJob.UPDATE not in _jobs(task)
 
 
 def _is_package_script(task: ClassifiedTask) -> bool:

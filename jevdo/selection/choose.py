@@ -1,6 +1,7 @@
 """The stages of choosing for a request that is not a name: remembered, then Jev, then offline."""
 
-from collections.abc import Mapping
+import shlex
+from collections.abc import Mapping, Sequence
 
 from jevdo.caller import Caller
 from jevdo.clients.errors import BadAnswer, ModelError
@@ -11,6 +12,7 @@ from jevdo.selection import cache
 from jevdo.selection.index import ActionIndex
 from jevdo.selection.language.phrasing import without_negated
 from jevdo.selection.language.tokenizer import read_words
+from jevdo.selection.language.words import look_up
 from jevdo.selection.offline.selector import select_offline
 from jevdo.selection.package_names import with_project_names
 from jevdo.selection.parts import uncovered_part
@@ -54,6 +56,15 @@ def choose(
     if selection.evidence:
         cache.remember_answer(request, given, selection, index, store)
     return selection
+
+
+def with_hint_about_arguments(declined: Selection, words: Sequence[str], library: Library) -> Selection:
+    """Say how to pass arguments, if the words look like a name and its arguments: `test tests/a.py`."""
+    name, *arguments = words
+    if not library.has(name) or not all(look_up(word.lower()).is_content for word in arguments if word.isalpha()):
+        return declined
+    command = shlex.join(["jev", "do", name, "--", *arguments])
+    return declined._replace(reason=f"{declined.reason}; to pass arguments: {command}")
 
 
 def pick_suggestion(name: str, request: str, library: Library, store: Store) -> Pick:

@@ -20,6 +20,7 @@ _GENERATED_THINGS = {"docs", "icon", "proto", "translation", "sitemap", "asset",
 _NOT_APPLYING = {"create", "rollback", "downgrade", "show", "list", "status", "delete", "reset", "check"}
 _GIVES_A_VERDICT = {"check", "test", "lint", "typecheck"}
 
+_SAY_WHAT_IT_DOES = (WordKind.THING, WordKind.OPERATION, WordKind.ACTIVITY)
 _GENERAL_PROGRAMS = ("python", "python3", "node", "bash", "sh", "ruby", "docker", "make")
 _PATH_OR_VALUE = re.compile(r"(?<=\s)\S*[/=]\S*")
 _PROGRAM_WITHOUT_SUBCOMMAND = re.compile(r"([a-z][a-z0-9]+)(?:$| [-./]| \S+/)")
@@ -64,7 +65,7 @@ def implied_names(action: Action, name: list[Word], verbs: list[Word], implied: 
         names.append([look_up("start")])
 
     activities = [word for word in implied if WordKind.ACTIVITY in word.kinds]
-    named_after_tool = len(name) == 1 and name[0].kinds.isdisjoint((WordKind.THING, WordKind.OPERATION))
+    named_after_tool = len(name) == 1 and name[0].kinds.isdisjoint(_SAY_WHAT_IT_DOES)
     if action.is_check and named_after_tool and len(activities) == 1:
         names.append(activities)
 
@@ -129,6 +130,6 @@ def _harmless_assumptions(action: Action, senses: set[str], *, starts_the_app: b
     runs_elsewhere = any(word_for(sense).is_place for sense in senses.difference(DEFAULT_PLACES))
     if not runs_elsewhere:
         assumed.add("local")
-        if starts_the_app:
+        if starts_the_app and action.name != "run":  # `run` is as often a command-line program
             assumed.add("development")
     return assumed

@@ -65,6 +65,8 @@ def as_request_to_check(words: list[Word]) -> list[Word] | None:
         return [check, last]
     if opening in ("does", "will") and words[1].text in _THE_CODE and last.means("build", "typecheck", "lint"):
         return content if all(word.is_vague for word in content[:-1]) else None  # "does it compile?"
+    if len(content) == 2 and content[0].means("build") and last.may_mean("pass"):  # "does the build work?"
+        return content[:1]
     subject = [word for word in content if not word.means("fail") and word.text != "clean"]
     asks_for_verdict = last.may_mean("pass", "problem") or last.text == "formatted" or _PROBLEM.search(last.text)
     if opening in ("can", "will") or not subject or not (asks_for_verdict or subject != content):

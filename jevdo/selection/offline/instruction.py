@@ -117,6 +117,8 @@ def _resolve_light_verb(words: Sequence[Word]) -> list[Word]:
         verb = "fix"
     elif first.text == "make" and content[1].means("migrate"):
         verb = "create"
+    elif first.text == "make" and content[1].means("docs"):
+        verb = "build"
     elif _only_introduces(first, last):
         verb = "run"
     else:

@@ -126,7 +126,7 @@ class Matcher:
 
     def _match_own_words(self, profile: Profile, binding: Binding) -> Match | None:
         scores = self._account_for_words(profile, binding, example=[])
-        if not scores:
+        if not scores or self._asks_for_one(profile):
             return None
         matched = list(scores)
         stated = [word for word in matched if scores[word] not in _SCORES_OF_IMPLIED_WORDS]
@@ -195,7 +195,7 @@ class Matcher:
             return True
         if _rewrites(profile) and self._asks_only_about_format():
             return True
-        return self._asks_for_one(profile) or self._goes_elsewhere(profile, binding) or self._is_about_tool(profile)
+        return self._goes_elsewhere(profile, binding) or self._is_about_tool(profile)
 
     def _asks_to_reformat(self, profile: Profile) -> bool:
         """A check may be called `format`, as in "run format". But to "format the code" is to change it."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from functools import cache
 
+from jevdo.enums import Effect
 from jevdo.selection.language.lexicon import WordKind
 from jevdo.selection.language.phrasing import DEFAULT_PLACES
 from jevdo.selection.language.words import LOOSE, SYNONYM, Word, look_up, look_up_all, senses_of, word_for
@@ -101,7 +102,7 @@ class MatchedWords:
         says_direct_object = bool(direct_object) and self._says(look_up(direct_object))
         if not asked:
             return says_direct_object and bool(self._verbs)
-        if says_direct_object or len(unsaid) < len(nouns):
+        if says_direct_object or (len(unsaid) < len(nouns) and not self._changes_something_unsaid(unsaid)):
             return True
 
         # The clause has the operation and no object.
@@ -110,6 +111,11 @@ class MatchedWords:
         if asked & _CHECKING and not self._is_about_running_app:  # checks are of the code, unless told otherwise
             return True
         return not direct_object and (self._is_specific or not unsaid)
+
+    def _changes_something_unsaid(self, unsaid: list[Word]) -> bool:
+        """To "update the docs" is not to "Update the docs translation"."""
+        changes = self._profile.effect is not Effect.CHECK
+        return changes and any(noun.text == self._profile.direct_object for noun in unsaid)
 
 
 def _without_vague(name: list[Word]) -> list[Word]:

@@ -178,7 +178,7 @@ def _leads_clearly(best: Match, second: Match) -> bool:
 
 def _without_prohibitions_and_reasons(clauses: list[Clause]) -> list[Clause]:
     """The clauses that ask for something. A reason is a remark after "because", with any joined to it by "and"."""
-    asked = []
+    asked: list[Clause] = []
     is_reason = False
     for clause in clauses:
         continues_reason = is_reason and clause.joint is WordRole.AND
