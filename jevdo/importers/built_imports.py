@@ -1,14 +1,18 @@
-"""Whether a JavaScript package's tests load what its build writes, which a clean checkout does not have."""
+"""Whether a JavaScript package's checks load what its build writes, which a clean checkout does not have."""
 
 import posixpath
 import re
 
+from jevdo.enums import Trait
+from jevdo.importers.task_tools import tools_of
 from jevdo.tasks.data import table, text_of
 from jevdo.tasks.project import Project
 from jevdo.tasks.trace import Trace
+from jevdo.tools.programs import Checks, checks
 
 MAX_FILES = 100
 
+_CHECKS_OF_SOURCES = (Checks.LINT, Checks.FORMAT, Checks.SPELLING)
 _OUTPUT_DIRECTORIES = ("dist", "build", "lib", "out")
 _TEST_FILES = ("test/*", "tests/*", "test/*/*", "tests/*/*", "spec/*", "__tests__/*", "test.*", "*.test.*")
 _IMPORT = re.compile(rb"""(?:from|import|require)\s*\(?['"]([^'"\n]+)['"]""")
@@ -18,6 +22,13 @@ def install_builds(project: Project, cwd: str) -> bool:
     """Return whether installing the package's dependencies also runs its `build` script."""
     scripts = table(project.data(posixpath.join(cwd, "package.json")), "scripts")
     return any("build" in text_of(scripts.get(name)).split() for name in ("prepare", "postinstall"))
+
+
+def reads_only_sources(trace: Trace) -> bool:
+    """Return whether all that a check does is lint, or look at the format or the spelling."""
+    if trace.unknown or not trace.traits <= {Trait.LINTS, Trait.HARMLESS}:
+        return False
+    return all(checks(name.split()) in _CHECKS_OF_SOURCES for name in tools_of(trace))
 
 
 def tests_read_the_build(project: Project, cwd: str, trace: Trace) -> bool:

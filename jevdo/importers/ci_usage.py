@@ -46,10 +46,13 @@ class CiUsage:
         self._tools: set[str] = set()
         self._files_that_test: set[str] = set()
         self._commands_of_jobs: list[list[Words]] = []
+        distinct_steps = {}
         for steps in _traced_jobs(project):
-            self._commands_of_jobs.append([])
-            for step in steps:
-                self._add(step)
+            self._commands_of_jobs.append(_commands_at_root(steps))
+            distinct_steps |= {id(step): step for step in steps}
+        # The shortest way to run a tool is the everyday one.
+        for step in sorted(distinct_steps.values(), key=lambda step: len(step.script)):
+            self._add(step)
 
     @property
     def checks_anything(self) -> bool:
@@ -96,11 +99,18 @@ class CiUsage:
             self._files_that_test.update(part.path for part in trace.parts)
         if step.cwd:
             return
-        self._commands_of_jobs[-1] += [unwrap(command.words) for command in trace.commands]
         if not any(command.words[0] in ("cd", "pushd") for command in trace.commands):
             self.own_commands += _commands_that_must_pass(step.script)
             if not trace.unknown and all("/" not in part.path for part in trace.parts):
                 self.root_commands += trace.commands
+
+
+def _commands_at_root(steps: Sequence[_TracedStep]) -> list[Words]:
+    found = []
+    for step in steps:
+        if not step.cwd:
+            found += [unwrap(command.words) for command in step.trace.commands]
+    return found
 
 
 def _start_of(task: ClassifiedTask, job_commands: Sequence[Words]) -> int | None:

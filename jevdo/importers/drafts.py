@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from jevdo.enums import Effect, Trait
 from jevdo.errors import Problem
 from jevdo.importers import examples, gate, roles, setups
-from jevdo.importers.built_imports import install_builds, tests_read_the_build
+from jevdo.importers.built_imports import install_builds, reads_only_sources, tests_read_the_build
 from jevdo.importers.commit_hooks import with_commit_hooks
 from jevdo.importers.descriptions import describe
 from jevdo.importers.discover import Discovery
@@ -189,7 +189,7 @@ def _node_setups(group: Group, discovery: Discovery) -> list[str]:
 
 
 def _needed_build(check: ClassifiedTask, discovery: Discovery) -> list[str]:
-    """Return the key of package.json's `build`, if a check reads its output and does not run it itself."""
+    """Return the key of package.json's `build`, if a check may read its output and does not run it itself."""
     key = key_of("package.json", "build")
     build = next((task for task in discovery.root_tasks if task.candidate.key == key), None)
     if build is None or build.effect != Effect.CHANGE or roles.tests(build) or check.candidate.file != "package.json":
@@ -198,6 +198,9 @@ def _needed_build(check: ClassifiedTask, discovery: Discovery) -> list[str]:
         return []
     # With no lock file nothing is installed in the scratch checkout, so `prepare` does not run there.
     if install_builds(discovery.project, "") and not setups.node_setup(discovery.project, ""):
+        return [key]
+    is_repeatable = build.trace.traits.isdisjoint({Trait.REWRITES, Trait.WATCHES})
+    if is_repeatable and discovery.ci.runs_only_after(check, build) and not reads_only_sources(check.trace):
         return [key]
     if roles.tests(check) and Trait.BUILDS not in check.trace.traits:
         return [key] if tests_read_the_build(discovery.project, "", check.trace) else []

@@ -5,7 +5,13 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from jevdo.enums import Effect
-from jevdo.importers.managers import declares_node_tool, declares_python_tool, is_installed, node_tool, python_tool
+from jevdo.importers.managers import (
+    can_run_python_tool,
+    declares_node_tool,
+    declares_python_tool,
+    node_tool,
+    python_tool,
+)
 from jevdo.importers.model import Draft, key_of
 from jevdo.tasks.data import table, text_of
 from jevdo.tasks.project import Project
@@ -49,7 +55,7 @@ def _draft(formatter: _Formatter, others: Sequence[Draft]) -> Draft:
 def _ruff(project: Project, search_path: str) -> _Formatter | None:
     settings = table(project.data("pyproject.toml"), "tool")
     file = project.first("", "ruff.toml", ".ruff.toml") or ("pyproject.toml" if "ruff" in settings else None)
-    if not file or not (declares_python_tool(project, "", "ruff") or is_installed("ruff", search_path)):
+    if not file or not can_run_python_tool(project, "", "ruff", search_path):
         return None
     if any(name in settings or declares_python_tool(project, "", name) for name in _OTHER_PYTHON_FORMATTERS):
         return None

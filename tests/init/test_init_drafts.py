@@ -321,6 +321,7 @@ def test_a_tool_that_only_a_task_runner_installs_is_not_hooked_bare(repo, tmp_pa
     files = {"pyproject.toml": pyproject, "tests/test_a.py": ""} | workflow("hatch run +py=3.12 test:default")
     actions = drafted(repo, files)
     assert gate(actions) == ["hatch run test:default"]
+    assert [name for name, action in actions.items() if action.hooks] == ["verify-before-push"]
 
 
 def test_tasks_run_in_poetrys_environment_and_a_hooks_tool_is_not_drafted_bare(repo):
@@ -336,6 +337,19 @@ def test_tests_that_load_the_build_need_it(repo, imported, needs):
     package = scripts({"name": "own", "main": "./dist/a.js"}, build="tsup", test="mocha")
     actions = drafted(repo, {"package.json": package, "src/a.js": "", "test/a.js": f"require('{imported}')"})
     assert [need.action for need in actions["test"].needs] == needs
+
+
+@pytest.mark.parametrize(
+    ("steps", "needing"),
+    [
+        (["npm run build", "npm run lint && npm run lint:package", "npm test -- --ci"], {"lint-package", "test"}),
+        (["npm test && npm run build && npm run lint:package"], {"lint-package"}),
+    ],
+)
+def test_a_check_that_ci_runs_after_the_build_needs_it_unless_it_reads_only_sources(repo, steps, needing):
+    package = scripts(build="tsup", lint="eslint .", lint__package="publint", test="jest")
+    actions = drafted(repo, {"package.json": package} | workflow(*steps))
+    assert {name for name, action in actions.items() if "build" in [need.action for need in action.needs]} == needing
 
 
 def test_checks_need_the_build_that_an_unlocked_install_runs(repo):
