@@ -203,7 +203,7 @@ def _run_checks(
         reason = f"no Action has `hooks: [{options.hooks[-1]}]`"
         return _passed(reason if library.names() else "the commit has no Actions in .jev/")
 
-    plan, skipped = without_skipped(_hook_plan(library, picks, options), workspace.caller)
+    plan, skipped = without_skipped(_hook_plan(library, picks, options), library, workspace.caller)
     if workspace.caller.interface == Interface.BACKGROUND:
         plan = for_background(plan)
     with_files = fix_plans.without_idle_steps(plan, library.snapshot)

@@ -46,7 +46,7 @@ class CiUsage:
         self._tools: set[str] = set()
         self._files_that_test: set[str] = set()
         self._commands_of_jobs: list[list[Words]] = []
-        distinct_steps = {}
+        distinct_steps: dict[int, _TracedStep] = {}
         for steps in _traced_jobs(project):
             self._commands_of_jobs.append(_commands_at_root(steps))
             distinct_steps |= {id(step): step for step in steps}

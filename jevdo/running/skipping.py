@@ -3,18 +3,20 @@
 from collections.abc import Collection
 
 from jevdo.caller import SKIP_VARIABLE, Caller
+from jevdo.library.library import Library
 from jevdo.running.plan import Plan
 
 
-def without_skipped(plan: Plan, caller: Caller) -> tuple[Plan, list[str]]:
+def without_skipped(plan: Plan, library: Library, caller: Caller) -> tuple[Plan, list[str]]:
     """Return the plan that remains, and the names of the checks that were skipped."""
     checks = {step.action.name for step in plan.steps if step.is_check}
+    planned = {step.action.name for step in plan.steps}
     skipped = []
     for name in caller.env.get(SKIP_VARIABLE, "").replace(",", " ").split():
         if name in checks:
             caller.events.note(f"{SKIP_VARIABLE} skipped {name}, which is not verified")
             skipped.append(name)
-        else:
+        elif name in planned or not library.has(name):  # Any other may be a check of another hook.
             caller.events.note(f"{SKIP_VARIABLE} names {name}, which is no check here")
     if not skipped:
         return plan, []
