@@ -86,9 +86,11 @@ def _part_texts(library: Library, action: Action) -> dict[str, PartText]:
     implementation = library.implementation_text(action)
     definition = decode(library.snapshot.read(action.file) or b"").encode()
     texts = {DEFINITION: definition, **implementation.contents}
+    labels = {DEFINITION: DEFINITION, **implementation.reviewed_labels(action)}
     summary = implementation.summary(action)
     return {
-        label: PartText(digest, texts[label], summary.exact_parts[label]) for label, digest in summary.parts.items()
+        label: PartText(summary.parts[label], texts[exact], summary.exact_parts[exact])
+        for exact, label in labels.items()
     }
 
 

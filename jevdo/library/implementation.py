@@ -1,5 +1,6 @@
 """An Action's implementation, and the fingerprint that covers it together with the definition."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -60,6 +61,10 @@ class Implementation(NamedTuple):
         return [Problem(*fields) for fields in self.faults]
 
 
+def _is_irreversible(action: Action) -> bool:
+    return any(bound.is_irreversible for bound in action.bindings())
+
+
 class ImplementationText(NamedTuple):
     """An implementation with the text of each part, as it is found and as a reviewer sees it."""
 
@@ -81,15 +86,26 @@ class ImplementationText(NamedTuple):
         programs = {label: content for label, content in self.exact_contents.items() if "#" not in label}
         return list((programs | self.contents).values())
 
+    def reviewed_labels(self, action: Action) -> dict[str, str]:
+        """Return the label that each of `contents` has in the fingerprint. Two that would share one keep their own."""
+        from jevdo.tasks.versions import label_without_version
+
+        if _is_irreversible(action):
+            return {label: label for label in self.contents}
+        shortened = {label: label_without_version(label) for label in self.contents}
+        uses = Counter(shortened.values())
+        return {label: short if uses[short] == 1 else label for label, short in shortened.items()}
+
     def summary(self, action: Action) -> Implementation:
         """Return the implementation with digests in place of the texts."""
         from jevdo.tasks.versions import without_versions
 
-        is_irreversible = any(bound.is_irreversible for bound in action.bindings())
+        is_irreversible = _is_irreversible(action)
+        reviewed_labels = self.reviewed_labels(action)
         parts = {DEFINITION: digest_of(action.data)}
         exact_parts = dict(parts)
         for label, content in sorted(self.contents.items()):
-            parts[label] = sha256(without_versions(label, content, certain_only=is_irreversible))
+            parts[reviewed_labels[label]] = sha256(without_versions(label, content, certain_only=is_irreversible))
         for label, content in sorted(self.exact_contents.items()):
             exact_parts[label] = sha256(content)
 

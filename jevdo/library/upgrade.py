@@ -72,6 +72,9 @@ def _read_from_history(library: Library, action: Action, recorded: Parts, record
 
 
 def _todays_digests(implementation: Implementation, approved: set[str]) -> dict[str, str]:
+    from jevdo.tasks.versions import label_without_version
+
+    approved = approved.union(map(label_without_version, approved))
     parts = implementation.parts.items()
     return {label: digest for label, digest in parts if label in approved or label.partition("#")[0] in approved}
 

@@ -171,6 +171,13 @@ EDITS = [
         [("a/**", "b/**"), ('"outputs"', '"inputs"')],
         [("MODE", "OTHER"), ('"outputs"', '"dependsOn"')],
     ),
+    (
+        "make lint",
+        "Makefile",
+        "LINT = bin/lint-v1.55.2\nlint: $(LINT) fmt_0.4.1\n\t$< run\n$(LINT):\n\tcp a $@\nfmt_0.4.1:\n\ttrue\n",
+        [("1.55.2", "1.56.0"), ("0.4.1", "0.5.0")],
+        [("cp a", "cp b"), ("true", "false")],
+    ),
     ("npm test", "package.json", PACKAGE, [("cz", "other"), ("29.1.0", "30.0.0")], [("80", "81"), ("jest@", "x@")]),
     (
         "sh lint.sh",
