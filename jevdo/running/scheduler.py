@@ -1,6 +1,7 @@
 """The one loop over steps. It starts each when those that it waits for are done, side by side where it can."""
 
 import graphlib
+import heapq
 import os
 from collections.abc import Callable, Container, Mapping, Sequence
 from typing import Protocol
@@ -14,21 +15,32 @@ class RunStep(Protocol):
 
 
 class _ReadySteps:
-    """The steps that wait for nothing more, in the plan's order."""
+    """The steps that wait for nothing more. The instant ones come first, and otherwise the plan's order holds."""
 
-    def __init__(self, waits_for: Mapping[int, Sequence[int]]) -> None:
+    def __init__(self, waits_for: Mapping[int, Sequence[int]], instant: Container[int]) -> None:
+        self._instant = instant
+        self._heap: list[tuple[bool, int]] = []
         self._sorter = graphlib.TopologicalSorter(waits_for)
         self._sorter.prepare()
-        self.positions = sorted(self._sorter.get_ready())
+        self._add_new()
 
-    def take(self, positions: Sequence[int]) -> Sequence[int]:
-        taken = set(positions)
-        self.positions = [position for position in self.positions if position not in taken]
-        return positions
+    def __len__(self) -> int:
+        return len(self._heap)
+
+    @property
+    def next_is_instant(self) -> bool:
+        return self._heap[0][1] in self._instant
+
+    def take(self) -> int:
+        return heapq.heappop(self._heap)[1]
 
     def done(self, position: int) -> None:
         self._sorter.done(position)
-        self.positions = sorted([*self.positions, *self._sorter.get_ready()])
+        self._add_new()
+
+    def _add_new(self) -> None:
+        for position in self._sorter.get_ready():
+            heapq.heappush(self._heap, (position not in self._instant, position))
 
 
 def schedule(
@@ -38,15 +50,14 @@ def schedule(
 
     No thread is started for `instant` steps, such as proven checks, nor for a lone one, which may have the terminal.
     """
-    ready = _ReadySteps(waits_for)
-    while ready.positions and not must_stop():
-        ready_and_instant = [position for position in ready.positions if position in instant]
-        if not ready_and_instant and len(ready.positions) > 1:
+    ready = _ReadySteps(waits_for, instant)
+    while ready and not must_stop():
+        if len(ready) > 1 and not ready.next_is_instant:
             _run_in_parallel(ready, run, must_stop)
             return
-        for position in ready.take(ready_and_instant or ready.positions):
-            if not must_stop() and run(position, alone=True):
-                ready.done(position)
+        position = ready.take()
+        if run(position, alone=True):
+            ready.done(position)
 
 
 def _run_in_parallel(ready: _ReadySteps, run: RunStep, must_stop: Callable[[], bool]) -> None:
@@ -55,8 +66,8 @@ def _run_in_parallel(ready: _ReadySteps, run: RunStep, must_stop: Callable[[], b
     running: dict[Future[bool], int] = {}
     with ThreadPoolExecutor(PARALLEL_STEPS) as pool:
         while True:
-            room = 0 if must_stop() else PARALLEL_STEPS - len(running)
-            for position in ready.take(ready.positions[:room]):
+            while ready and len(running) < PARALLEL_STEPS and not must_stop():
+                position = ready.take()
                 running[pool.submit(run, position, alone=False)] = position
             if not running:
                 return

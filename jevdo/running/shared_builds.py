@@ -12,23 +12,24 @@ def racing_pairs(
     checks: Mapping[int, Action], implementation_of: Callable[[Action], Implementation]
 ) -> list[tuple[int, int]]:
     """Return the positions of checks that call the same task, or that both build in one directory, earlier first."""
-    running = {position: action for position, action in checks.items() if action.run}
-    if len({action.name for action in running.values()}) < 2:
-        return []
-    implementations = {action.name: implementation_of(action) for action in running.values()}
-    tasks = {name: _tasks(implementation) for name, implementation in implementations.items()}
+    users_by_build: dict[tuple[str, str], list[int]] = {}
+    for position, action in sorted(checks.items()):
+        if action.run:
+            for build in _builds(implementation_of(action)):
+                users_by_build.setdefault((action.cwd, build), []).append(position)
 
-    pairs = []
-    for earlier, later in combinations(sorted(running), 2):
-        one, other = running[earlier], running[later]
-        if one.name == other.name or one.cwd != other.cwd:
-            continue
-        both_build = all(Trait.BUILDS in implementations[action.name].traits for action in (one, other))
-        if both_build or not tasks[one.name].isdisjoint(tasks[other.name]):
-            pairs.append((earlier, later))
-    return pairs
+    pairs = set()
+    for users in users_by_build.values():
+        for earlier, later in combinations(users, 2):
+            if checks[earlier].name != checks[later].name:
+                pairs.add((earlier, later))
+    return sorted(pairs)
 
 
-def _tasks(implementation: Implementation) -> set[str]:
-    """Return the labels such as `Makefile#build`. Those in brackets stand for a file's settings."""
-    return {label for label in implementation.parts if "#" in label and "#(" not in label}
+def _builds(implementation: Implementation) -> list[str]:
+    """Return the tasks that it calls, such as `Makefile#build`, and one label for all that it may build itself."""
+    # Labels in brackets stand for a file's settings.
+    builds = [label for label in implementation.parts if "#" in label and "#(" not in label]
+    if Trait.BUILDS in implementation.traits:
+        builds.append(Trait.BUILDS)
+    return builds
