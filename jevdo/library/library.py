@@ -12,7 +12,7 @@ from jevdo.git.snapshot import Snapshot
 from jevdo.library.action import ACTIONS_DIR, MAX_ACTION_BYTES, REVIEWS_DIR, Action, build_action
 from jevdo.library.implementation import Implementation, ImplementationText
 from jevdo.library.package_projects import with_packages
-from jevdo.library.recording import Reads, Recording, still_holds
+from jevdo.library.recording import Answers, Reads, Recording
 from jevdo.store.database import CACHE_SECONDS, Store
 
 NAME_RULE = "use up to 64 lower-case letters, digits and `-`"
@@ -37,6 +37,7 @@ class Library:
         self.store = store
         self._ci_commands = ci_commands
         self._stamp = code_stamp()
+        self._answers = Answers(snapshot)
         self._loaded: dict[str, Action] = {}
         self._problems: dict[str, list[Problem]] = {}
         self._implementations: dict[str, Implementation] = {}
@@ -148,7 +149,7 @@ class Library:
         key = f"{kind} {type(self.snapshot).__name__} {self.snapshot.repo.root}"
         stamps = [self._stamp, *map(self.snapshot.stamp, (ACTIONS_DIR, REVIEWS_DIR))]
         known = self.store.get("derived", key)
-        if known and known["stamps"] == stamps and still_holds(known["reads"], self.snapshot):
+        if known and known["stamps"] == stamps and self._answers.confirm(known["reads"]):
             return cast(T, known["value"])
         value = compute()
         reads = list({repr(read): read for read in self._reads}.values())
@@ -157,17 +158,17 @@ class Library:
 
     def implementation_text(self, action: Action) -> ImplementationText:
         """Return the implementation with its text, for a reviewer."""
-        return self._discover(action, Recording(self.snapshot))
+        return self._discover(action, Recording(self.snapshot, self._answers))
 
     def _cached_or_discovered(self, action: Action) -> tuple[Reads, Implementation]:
         """A cached implementation is trusted for as long as everything that was read to find it is the same."""
         key = digest_of([self._stamp, action.name, action.data, action.lines, action.packages])
         cached = self.store.get("implementation", key) or []
         for reads, fields in cached:
-            if still_holds(reads, self.snapshot):
+            if self._answers.confirm(reads):
                 return reads, Implementation(*fields)
 
-        recording = Recording(self.snapshot)
+        recording = Recording(self.snapshot, self._answers)
         implementation = self._discover(action, recording).summary(action)
         newest_first = [[recording.reads, implementation], *cached]
         self.store.put("implementation", key, newest_first[:_IMPLEMENTATIONS_KEPT], CACHE_SECONDS)
@@ -182,7 +183,7 @@ class Library:
     def _with_packages(self, action: Action) -> Action:
         if action.workspace is None:
             return action
-        reads, action = with_packages(action, action.workspace, self.snapshot, self.store)
+        reads, action = with_packages(action, action.workspace, self._answers, self.store)
         self._reads += reads
         return action
 

@@ -2,22 +2,22 @@
 
 from jevdo.errors import Invalid
 from jevdo.files import code_stamp, digest_of
-from jevdo.git.snapshot import Snapshot
 from jevdo.library.action import Action, build_action
-from jevdo.library.recording import Reads, Recording, still_holds
+from jevdo.library.recording import Answers, Reads, Recording
 from jevdo.monorepo.model import PackageChoice, PackageProject
 from jevdo.store.database import CACHE_SECONDS, Store
 
 
-def with_packages(action: Action, choice: PackageChoice, snapshot: Snapshot, store: Store) -> tuple[Reads, Action]:
+def with_packages(action: Action, choice: PackageChoice, answers: Answers, store: Store) -> tuple[Reads, Action]:
     """Return the Action with a project for each package, and what was read to find them. Raises Invalid."""
+    snapshot = answers.snapshot
     key = digest_of([code_stamp(), choice, type(snapshot).__name__, snapshot.repo.root])
     cached = store.get("package-projects", key)
-    if not (cached and still_holds(cached[0], snapshot)):
+    if not (cached and answers.confirm(cached[0])):
         from jevdo.monorepo.members import chosen_projects
         from jevdo.tasks.project import Project
 
-        recording = Recording(snapshot)
+        recording = Recording(snapshot, answers)
         # Pairs, since their order counts.
         found = list(chosen_projects(Project(recording), choice).items())
         cached = [recording.reads, found]

@@ -2,10 +2,11 @@
 
 import builtins
 import functools
+import json
 import os
 import re
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from jevdo.environment import without_git_variables
 from jevdo.files import digest_of, sha256
@@ -51,31 +52,48 @@ _QUESTIONS: dict[str, Callable[..., object]] = {
 }
 
 
-def _ask(snapshot: Snapshot, call: str, args: Sequence[Any]) -> tuple[Any, str | None]:
-    """Return the answer to one of the questions, and its digest."""
-    answer = _QUESTIONS[call](snapshot, *args)
-    if answer is None:
-        return None, None
-    if isinstance(answer, bytes):
-        return answer, sha256(answer)
-    return answer, digest_of(answer)
+class _Answer(NamedTuple):
+    value: Any
+    digest: str | None
 
 
-def still_holds(reads: Reads, snapshot: Snapshot) -> bool:
-    """Return whether every recorded read gives the same answer from this Snapshot."""
-    return all(_ask(snapshot, call, args)[1] == digest for call, args, digest in reads)
+class Answers:
+    """A Snapshot's answers to the questions. Each is asked once, however many Actions depend on it."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        self._known: dict[str, _Answer] = {}
+
+    def to(self, call: str, args: Sequence[Any]) -> _Answer:
+        question = json.dumps([call, args])
+        if question not in self._known:
+            value = _QUESTIONS[call](self.snapshot, *args)
+            self._known[question] = _Answer(value, _digest(value))
+        return self._known[question]
+
+    def confirm(self, reads: Reads) -> bool:
+        """Return whether every recorded read gives the same answer here."""
+        return all(self.to(call, args).digest == digest for call, args, digest in reads)
+
+
+def _digest(value: object) -> str | None:
+    if value is None:
+        return None
+    return sha256(value) if isinstance(value, bytes) else digest_of(value)
 
 
 class Recording(Snapshot):
     """Ignored files and the insides of submodules are absent, as they are in a commit."""
 
-    def __init__(self, base: Snapshot) -> None:
+    def __init__(self, base: Snapshot, answers: Answers | None = None) -> None:
+        """`answers` are those of `base`, where several recordings share them."""
         self.repo = base.repo
         self.label = base.label
         self.reads: Reads = []
         self.submodules_used: set[str] = set()
         self._base = base
-        self._answers: dict[tuple[Any, ...], Any] = {}
+        self._answers = answers or Answers(base)
+        self._asked: dict[tuple[Any, ...], Any] = {}
 
     def read(self, path: str, limit: int = -1) -> bytes | None:
         if self._in_submodule(path):
@@ -116,11 +134,11 @@ class Recording(Snapshot):
 
     def _call(self, call: str, *args: Any) -> Any:
         question = (call, *args)
-        if question not in self._answers:
-            answer, digest = _ask(self._base, call, args)
-            self._answers[question] = answer
-            self.reads.append((call, args, digest))
-        return self._answers[question]
+        if question not in self._asked:
+            answer = self._answers.to(call, args)
+            self._asked[question] = answer.value
+            self.reads.append((call, args, answer.digest))
+        return self._asked[question]
 
     def _in_submodule(self, path: str) -> bool:
         normal = inside(path) or ""

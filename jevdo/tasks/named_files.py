@@ -107,7 +107,7 @@ def _is_input(project: Project, path: str) -> bool:
         return True
     if _SETTINGS_FILE.fullmatch(posixpath.basename(path)) or ecosystems.matches(path, ecosystems.dependency_files()):
         return True
-    if b"\0" in (project.snapshot.read(path, 1024) or b""):
+    if b"\0" in (project.head(path, 1024) or b""):
         return True
     return is_source(project, path) and not path.endswith((".sh", ".bash", ".sql"))
 

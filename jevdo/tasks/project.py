@@ -3,63 +3,32 @@
 import json
 import posixpath
 import re
-from collections.abc import Callable, Collection, Hashable, Iterator
+from collections.abc import Collection, Iterator
 from fnmatch import fnmatchcase
 from functools import cache
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any
 
-from jevdo.errors import Invalid, JevError, Problem
+from jevdo.errors import Invalid, Problem
 from jevdo.files import decode
 from jevdo.git.snapshot import Snapshot
 from jevdo.shell.scope import relative
+from jevdo.tasks.caching import CachingReader
 from jevdo.tasks.shell_text import as_glob
 from jevdo.tools.ecosystems import NODE, PYTHON, ecosystems
 
 MAX_PARSED_BYTES = 1024 * 1024
 MAX_COMMANDS = 50_000
-T = TypeVar("T")
 _JSON_STRING = r'("(?:\\.|[^"\\])*")'
 _ALLOWS_COMMENTS = (".jsonc", "turbo.json", "nx.json", "deno.json")
 
 
-class _CachedCall(NamedTuple):
-    result: object
-    """What the function returned, or the JevError that it raised."""
-    opened: set[str]
-
-
-class Project:
+class Project(CachingReader):
     """Paths are relative to the repository's root, which is the empty string."""
 
     def __init__(self, snapshot: Snapshot, max_commands: int = MAX_COMMANDS) -> None:
-        self.snapshot = snapshot
+        super().__init__(snapshot)
         # A trace that reaches more commands is refused.
         self.max_commands = max_commands
-        # The files whose text was used since this set was last emptied, also by way of a cached result.
-        self.opened: set[str] = set()
-        self._cache: dict[Hashable, _CachedCall] = {}
-
-    def cached(self, function: Callable[..., T], *arguments: Hashable) -> T:
-        """Return `function(project, *arguments)`, calling it only once. A JevError is cached too, and raised again."""
-        key = (function, arguments)
-        if key not in self._cache:
-            self._cache[key] = self._call(function, arguments)
-        call = self._cache[key]
-        self.opened |= call.opened
-        if isinstance(call.result, JevError):
-            raise call.result
-        return cast(T, call.result)
-
-    def _call(self, function: Callable[..., object], arguments: tuple[Hashable, ...]) -> _CachedCall:
-        opened_before = self.opened
-        self.opened = set()
-        try:
-            result = function(self, *arguments)
-            return _CachedCall(result, self.opened)
-        except JevError as error:
-            return _CachedCall(error, self.opened)
-        finally:
-            self.opened = opened_before
 
     def children(self, directory: str) -> Collection[str]:
         """Return the names in a directory."""
@@ -73,10 +42,15 @@ class Project:
         return name in self.children(directory)
 
     def is_file(self, path: str) -> bool:
-        return self.exists(path) and self.snapshot.read(path, 1) is not None
+        return self.exists(path) and self.head(path, 1) is not None
 
     def has_shebang(self, path: str) -> bool:
-        return self.snapshot.read(path, 2) == b"#!"
+        return self.head(path, 2) == b"#!"
+
+    def head(self, path: str, size: int) -> bytes | None:
+        """Return a file's first bytes, or None when it is absent."""
+        head: bytes | None = self.ask("read", path, size)
+        return head
 
     def read(self, path: str) -> bytes | None:
         """Return a file's bytes, or None when it is absent."""
@@ -96,7 +70,7 @@ class Project:
 
     def data(self, path: str) -> dict[str, Any]:
         """Return the top-level table of a JSON, YAML or TOML file, which is empty when the file is absent."""
-        return self.cached(_data, path)
+        return self.shared(_data, path)
 
     def first(self, directory: str, *names: str) -> str | None:
         """Return the path of the first of these names that is a file in the directory."""
@@ -134,7 +108,7 @@ class Project:
     def glob_below(self, *patterns: str) -> list[str]:
         """Return the files that match any of these patterns with `**`."""
         # One question to git is quicker than a walk, both here and when a cached trace is confirmed.
-        found = self.snapshot.list(*(f":(glob){pattern}" for pattern in patterns))
+        found = self.ask("list", *(f":(glob){pattern}" for pattern in patterns))
         return [path for path in found if not is_installed(path)]
 
 
@@ -168,11 +142,11 @@ def _installed_names() -> frozenset[str]:
 def _children(project: Project, directory: str) -> Collection[str]:
     if is_installed(directory) or "\0" in directory:
         return ()
-    return dict.fromkeys(name for name in project.snapshot.children(directory) if name not in _installed_names())
+    return dict.fromkeys(name for name in project.ask("children", directory) if name not in _installed_names())
 
 
 def _read(project: Project, path: str) -> bytes | None:
-    return project.snapshot.read(path)
+    return project.head(path, -1)
 
 
 def _glob(project: Project, pattern: str) -> list[str]:

@@ -1,7 +1,22 @@
-"""A makefile is parsed once for all of its Actions, and again as soon as anything that it read has changed."""
+"""A task file is parsed once for all of its Actions, and again as soon as anything that it read has changed."""
 
+import json
+
+import pytest
+
+from jevdo.library.recording import Answers, Recording
+from jevdo.tasks.model import TaskFile
 from jevdo.tasks.readers import make_syntax
 from jevdo.tasks.trace import follow
+
+TASK_FILES = {
+    "just": ("justfile", "a:\n    echo one\nb:\n    echo two\n"),
+    "task": ("Taskfile.yml", "version: '3'\ntasks: {a: echo one, b: echo two}\n"),
+    "npm run": ("package.json", json.dumps({"scripts": {"a": "echo one", "b": "echo two"}})),
+    "tox -e": ("tox.ini", "[testenv:a]\ncommands = echo one\n[testenv:b]\ncommands = echo two\n"),
+    "poe": ("pyproject.toml", '[tool.poe.tasks]\na = "echo one"\nb = "echo two"\n'),
+    "mise run": ("mise.toml", '[tasks]\na = "echo one"\nb = "echo two"\n'),
+}
 
 
 def reached(repo, command):
@@ -9,15 +24,28 @@ def reached(repo, command):
 
 
 def test_the_targets_of_one_makefile_share_a_parse(repo, monkeypatch):
-    parsed = []
-    parse = make_syntax._Parser.parse
-    monkeypatch.setattr(make_syntax, "_recent_parses", {})
-    monkeypatch.setattr(make_syntax._Parser, "parse", lambda self, path: parsed.append(path) or parse(self, path))
     repo.write("Makefile", b"a:\n\techo a\nb:\n\techo b\n")
-
     assert reached(repo, "make a") == {("Makefile", "a"): b"a:\n\techo a\n"}
+
+    monkeypatch.delattr(make_syntax._Parser, "parse")
     assert reached(repo, "make b") == {("Makefile", "b"): b"b:\n\techo b\n"}
-    assert parsed == ["Makefile"]
+
+
+@pytest.mark.parametrize("runner", TASK_FILES)
+def test_a_shared_parse_still_makes_each_action_depend_on_its_file(repo, monkeypatch, runner):
+    file, text = TASK_FILES[runner]
+    repo.write(file, text.encode())
+    assert b"one" in reached(repo, f"{runner} a")[file, "a"]
+
+    with monkeypatch.context() as without_parsing:
+        without_parsing.setattr(TaskFile, "__init__", None)
+        view = Recording(repo.snapshot())
+        assert any(b"two" in part.content for part in follow(view, f"{runner} b").parts)
+    assert Answers(repo.snapshot()).confirm(view.reads)
+
+    repo.write(file, text.replace("two", "three").encode())
+    assert not Answers(repo.snapshot()).confirm(view.reads)
+    assert b"three" in reached(repo, f"{runner} b")[file, "b"]
 
 
 def test_an_edited_or_added_include_is_read(repo):

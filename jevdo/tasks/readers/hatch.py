@@ -51,7 +51,7 @@ def calls(project: Project, words: Sequence[str], scope: Scope) -> list[TaskCall
 
 
 def load(project: Project, directory: str) -> TaskFile | None:
-    return project.cached(_read, directory)
+    return project.shared(_read, directory)
 
 
 def _read(project: Project, directory: str) -> TaskFile | None:

@@ -37,7 +37,7 @@ def calls(project: Project, words: Sequence[str], scope: Scope) -> list[TaskCall
     path = named[0] if named else _nearest_justfile(project, directory)
     if path is None:
         return []
-    file = project.cached(_read, path, 0)
+    file = project.shared(_read, path, 0)
     if not operands:
         return [TaskCall(file, (DEFAULT,))]
     return _recipe_calls(file, operands)
@@ -61,7 +61,7 @@ def _recipe_calls(file: TaskFile, words: list[str]) -> list[TaskCall]:
 
 def load(project: Project, directory: str) -> TaskFile | None:
     path = _justfile_in(project, directory)
-    return project.cached(_read, path, 0) if path else None
+    return project.shared(_read, path, 0) if path else None
 
 
 def _justfile_in(project: Project, directory: str) -> str | None:
@@ -170,7 +170,7 @@ class _JustfileReader:
         if not path or path == importer:
             return
 
-        module = self._project.cached(_read, path, self._module_depth + 1)
+        module = self._project.shared(_read, path, self._module_depth + 1)
         namespace = f"{name}::"
         for module_path, settings in module.settings.items():
             self._file.settings[module_path] = _within(namespace, settings)

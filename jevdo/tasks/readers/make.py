@@ -79,7 +79,7 @@ class Makefile(TaskFile):
         super().__init__(path)
         self._project = project
         self._cwd = cwd
-        self._parsed = parse(project, path, cwd, overrides)
+        self._parsed = project.shared(parse, path, cwd, overrides)
         self._rules = self._parsed.rules
         self._variables = self._parsed.variables.with_files(FileAccess(project, cwd))
         self._tasks_by_name: dict[str, list[Task]] = {}

@@ -14,8 +14,6 @@ from jevdo.tasks.readers.make_variables import Variables, split_outside_brackets
 from jevdo.tasks.settings import Setting, Settings
 from jevdo.tasks.shell_text import as_glob
 
-MAX_CACHED_PARSES = 32
-
 _MODIFIERS = r"(?:(?:export|override|private)\s+)*"
 _ASSIGNMENT = re.compile(_MODIFIERS + r"(?P<name>[^\s:=#?+!]+)\s*(?P<operator>:{0,3}=|[?+!]=)\s*(?P<value>.*)", re.S)
 _DEFINE = re.compile(_MODIFIERS + r"define\s+(?P<name>[^\s=:?+]+)")
@@ -69,26 +67,8 @@ class ParsedMakefile(NamedTuple):
     one_shell: bool
 
 
-_recent_parses: dict[tuple[str, str, Overrides], tuple[FileAccess, ParsedMakefile]] = {}
-
-
 def parse(project: Project, path: str, cwd: str, overrides: Overrides) -> ParsedMakefile:
-    """Parse a makefile, or reuse an earlier parse of the same content.
-
-    Each Action is traced in a Project of its own, so with one Action for each target, parsing anew would be quadratic.
-    """
-    key = (path, cwd, overrides)
-    if recent := _recent_parses.get(key):
-        files, parsed = recent
-        if files.has_same_answers(project):
-            return parsed
-
-    files = FileAccess(project, cwd)
-    parsed = _Parser(files, dict(overrides)).parse(path)
-    if len(_recent_parses) >= MAX_CACHED_PARSES:
-        _recent_parses.clear()
-    _recent_parses[key] = (files, parsed)
-    return parsed
+    return _Parser(FileAccess(project, cwd), dict(overrides)).parse(path)
 
 
 class _MakeLine(NamedTuple):

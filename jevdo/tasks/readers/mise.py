@@ -95,7 +95,7 @@ def calls(project: Project, words: Sequence[str], scope: Scope) -> list[TaskCall
     files = []
     for start in project.directories(directory_word, scope.cwd):
         for directory in upwards(start):
-            files.append(project.cached(_read, directory))
+            files.append(project.shared(_read, directory))
 
     found = []
     for name, *task_arguments in _split_calls(arguments.operands or ["default"]):
@@ -120,7 +120,7 @@ def _split_calls(words: list[str]) -> list[list[str]]:
 
 
 def load(project: Project, directory: str) -> TaskFile | None:
-    file = project.cached(_read, directory)
+    file = project.shared(_read, directory)
     return file if file.tasks else None
 
 

@@ -41,7 +41,7 @@ def calls(project: Project, words: Sequence[str], scope: Scope) -> list[TaskCall
     paths = project.paths(named[0] if named else "noxfile.py", scope.cwd)
     if not paths or any(option in options for option in _OPTIONS_THAT_RUN_NOTHING):
         return []
-    file = project.cached(Noxfile, paths[0])
+    file = project.shared(Noxfile, paths[0])
 
     names = _values(options, "-s", "-e", "--session", "--sessions")
     if not names:
@@ -81,7 +81,7 @@ def _values(options: dict[str, list[str]], *names: str) -> list[str]:
 
 def load(project: Project, directory: str) -> "Noxfile | None":
     path = project.first(directory, "noxfile.py")
-    return project.cached(Noxfile, path) if path else None
+    return project.shared(Noxfile, path) if path else None
 
 
 class Noxfile(TaskFile):

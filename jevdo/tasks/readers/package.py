@@ -43,7 +43,7 @@ def load(project: Project, directory: str) -> TaskFile | None:
 
 
 def load_manifest(project: Project, path: str) -> TaskFile:
-    return project.cached(_read, path)
+    return project.shared(_read, path)
 
 
 def _read(project: Project, path: str) -> TaskFile:

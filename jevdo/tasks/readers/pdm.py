@@ -44,7 +44,7 @@ def calls(project: Project, words: Sequence[str], scope: Scope) -> list[TaskCall
 
 
 def load(project: Project, directory: str) -> TaskFile | None:
-    return project.cached(_read, posixpath.join(directory, "pyproject.toml"))
+    return project.shared(_read, posixpath.join(directory, "pyproject.toml"))
 
 
 def _read(project: Project, path: str) -> TaskFile | None:

@@ -41,7 +41,7 @@ def _nearest(project: Project, starts: list[str]) -> TaskFile | None:
 
 
 def load(project: Project, directory: str) -> TaskFile | None:
-    return project.cached(_read, directory)
+    return project.shared(_read, directory)
 
 
 def _config(project: Project, path: str) -> dict[str, Any]:

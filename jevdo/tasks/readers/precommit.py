@@ -35,12 +35,12 @@ def calls(project: Project, words: Sequence[str], scope: Scope) -> list[TaskCall
         return []
     stage = _short_stage(arguments.last("--hook-stage --stage") or "commit")
     hook_ids = tuple(arguments.operands[1:]) or ("*",)
-    return [TaskCall(project.cached(_read, path, stage), hook_ids, incidental=True, muted=True)]
+    return [TaskCall(project.shared(_read, path, stage), hook_ids, incidental=True, muted=True)]
 
 
 def load(project: Project, directory: str) -> TaskFile | None:
     path = project.first(directory, *NAMES)
-    return project.cached(_read, path, "commit") if path else None
+    return project.shared(_read, path, "commit") if path else None
 
 
 def _short_stage(stage: str) -> str:

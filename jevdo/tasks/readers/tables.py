@@ -61,7 +61,7 @@ def _nearest(project: Project, directory: str, runner: str) -> TaskFile | None:
 
 
 def load(project: Project, directory: str, runner: str) -> TaskFile | None:
-    return project.cached(_read, directory, runner)
+    return project.shared(_read, directory, runner)
 
 
 def _read(project: Project, directory: str, runner: str) -> TaskFile | None:

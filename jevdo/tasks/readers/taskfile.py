@@ -64,13 +64,13 @@ def calls(project: Project, words: Sequence[str], scope: Scope) -> list[TaskCall
         # taskipy's command has the same name.
         return tables.calls(project, words, scope)
 
-    files = [project.cached(_read, path, posixpath.dirname(path), 0) for path in paths]
+    files = [project.shared(_read, path, posixpath.dirname(path), 0) for path in paths]
     return [TaskCall(file, tuple(names) or ("default",), tuple(arguments.rest)) for file in files]
 
 
 def load(project: Project, directory: str) -> TaskFile | None:
     path = project.first(directory, *NAMES)
-    return project.cached(_read, path, directory, 0) if path else None
+    return project.shared(_read, path, directory, 0) if path else None
 
 
 def _read(project: Project, path: str, cwd: str, include_depth: int) -> TaskFile:
@@ -104,7 +104,7 @@ def _read(project: Project, path: str, cwd: str, include_depth: int) -> TaskFile
         if "dir" in options:
             included_cwd = relative(_fill(text_of(options["dir"]), values), posixpath.dirname(path)) or ""
         for included in _included_paths(project, _fill(text_of(options.get("taskfile")), values), path):
-            _merge(file, project.cached(_read, included, included_cwd, include_depth + 1), namespace, options)
+            _merge(file, project.shared(_read, included, included_cwd, include_depth + 1), namespace, options)
     return file
 
 

@@ -165,7 +165,7 @@ def load(project: Project, directory: str) -> ToxFile | None:
 
 def _first_configured(project: Project, paths: Iterable[str]) -> ToxFile | None:
     for path in paths:
-        if project.is_file(path) and (file := project.cached(_read, path)):
+        if project.is_file(path) and (file := project.shared(_read, path)):
             return file
     return None
 
