@@ -45,6 +45,8 @@ class Implementation(NamedTuple):
     """Those that it could lack without a word: it redirects stderr somewhere, and does not probe for them."""
     by_package: Mapping[str, Sequence[Any]] = {}
     """With `workspace`, the PackagePart of each project, as JSON holds it."""
+    written_programs: Sequence[str] = ("*",)
+    """Those that its own scripts and shell files name, whether or not they are reached. `*` stands for any."""
 
     def part_for(self, action: Action) -> PackagePart:
         """Return what stands behind one form of the Action. A package's does not change with another's scripts."""
@@ -98,6 +100,7 @@ class ImplementationText(NamedTuple):
 
     def summary(self, action: Action) -> Implementation:
         """Return the implementation with digests in place of the texts."""
+        from jevdo.library.written_programs import written_programs
         from jevdo.tasks.versions import without_versions
 
         is_irreversible = _is_irreversible(action)
@@ -115,6 +118,7 @@ class ImplementationText(NamedTuple):
             files = sorted({label.partition("#")[0] for label in labels})
             by_package[project] = PackagePart(digest_of([action.name, reached]), files)
 
+        whole_files = {label: content for label, content in self.exact_contents.items() if "#" not in label}
         scripts = [decode(content) for content in self.texts_that_run()]
         for bound in action.bindings():
             scripts += bound.run
@@ -129,4 +133,5 @@ class ImplementationText(NamedTuple):
             faults=self.problems,
             silenced_tools=silenced_tools(self.tools, "\n".join(scripts)),
             by_package=by_package,
+            written_programs=written_programs(action, whole_files),
         )

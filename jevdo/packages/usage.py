@@ -10,8 +10,6 @@ from jevdo.library.action import Action
 from jevdo.library.implementation import Implementation
 from jevdo.tools import ecosystems
 
-_HIDES_A_COMMAND = re.compile(r"[$`]|\b(eval|source|exec|xargs|sh|bash)\b")
-
 
 class PackageUser(NamedTuple):
     """A step, as far as installed packages are concerned."""
@@ -46,12 +44,10 @@ class PackageUser(NamedTuple):
 
     def may_use(self, ecosystem: str) -> bool:
         """Return False only where it is certain that the step loads none of the ecosystem's packages."""
-        if self.names(ecosystem) or self.implementation.files or self.action.shell:
-            return True
-        if _HIDES_A_COMMAND.search(self.script):
+        if self.names(ecosystem) or self.action.shell:
             return True
         unrelated = ecosystems.standalone_programs().union(ecosystems.named(ecosystem).foreign)
-        return not self.programs <= unrelated
+        return not self.programs.union(self.implementation.written_programs) <= unrelated
 
     def names(self, ecosystem: str) -> bool:
         """Return whether the step names one of the ecosystem's own programs, or a directory of its packages."""

@@ -130,6 +130,20 @@ def test_a_project_that_does_not_build_is_unverified(repo):
     assert_refused(project, because="unverified")
 
 
+def test_a_shell_script_installs_the_project_only_if_it_may_start_python(repo):
+    script = '#!/bin/sh\nset -e\nfound=$(grep -c good state | sed -n 1p)\n[ "$found" = 1 ]\n'
+    repo.write("scripts/check", script, executable=True)
+    project = python_project(repo, "scripts/check", repo.path / ".venv", editable=False)
+    project.write("backend.py", "raise SystemExit('no compiler')\n")
+    project.commit()
+    assert_allowed(project)
+
+    project.write("scripts/check", script + "${TOOL:-grep} -V\n", executable=True)
+    project.approve()
+    project.commit()
+    assert_refused(project, because="no compiler")
+
+
 def test_the_copy_follows_the_users_packages_and_the_commit_must_declare_them(repo):
     project = python_project(repo, "python -c 'import extra'", repo.path / ".venv")
     assert_refused(project)

@@ -219,10 +219,11 @@ def test_a_skipped_check_is_announced_and_records_no_pass(repo):
     project = guarded(repo, hooks=[])
     project.action("lint", run="true", effect="check")
     project.action("all", needs=["lint", "test"], effect="check", hooks=["pre-push"])
+    project.action("of-messages", run="true", effect="check", hooks=["commit-msg"])
     project.write("state", "broken\n")
     project.commit()
-    text = assert_allowed(project, env={"JEV_SKIP": "test, tset"})
-    assert "skipped test" in text and "tset" in text
+    text = assert_allowed(project, env={"JEV_SKIP": "test, tset, of-messages"})
+    assert "skipped test" in text and "tset" in text and "of-messages" not in text
     assert [receipt["action"] for receipt in project.jev("log", "--json").json["receipts"]] == ["lint"]
     assert_refused(project, "main:other")
 
