@@ -14,12 +14,14 @@ from jevdo.git.snapshot import inside
 from jevdo.monorepo.install_terms import json_object
 from jevdo.monorepo.model import Package
 from jevdo.monorepo.root_settings import Alias, python_plugins
+from jevdo.tasks.project import upwards
 from jevdo.tools.ecosystems import PYTHON
 
 _WORD = re.compile(r"""(["'`]?)([\w@~#.*/-]+)( ?)""")
 # Compilers read some comments: `@import`, `<reference path>`, `//go:embed`, and the examples in documentation.
 _IDLE_COMMENT = re.compile(r"(?m)^[ \t]*(//|/\*\*|\* |# )(?!.*(import|require|reference|include|go:|\*/ *\S)).*")
 _STRING = re.compile(r"""["'`]((?:[^\s"'`$]|\$(?!\{)){1,200})(?=["'`$])""")
+_FILES_TO_LINT = re.compile(r"""\b(files|ignores|ignorePatterns|globalIgnores)["']?\s*[:(]\s*\[[^\[\]()]*\]""")
 _IN_EVERY_PACKAGE = ("tests", "test", "conftest")
 _FOR_PEOPLE = ("name", "description", "keywords", "homepage", "repository", "bugs", "author", "funding")
 _PYTHON_IMPORT = re.compile(r"\b(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([^()]*\)|[^\n;]*)")
@@ -96,6 +98,9 @@ class Names:
                 self._add_alias_targets(found, string)
         if posixpath.basename(file) in ("Cargo.toml", "go.mod"):
             found.trees.clear()  # A directory there is one package, and not all that lies below it.
+        if posixpath.basename(file) == "pyproject.toml":
+            # A directory above is where modules are looked for, and their imports name them.
+            found.trees.difference_update(upwards(home))
         return found
 
     def _add_alias_targets(self, found: Mentions, string: str) -> None:
@@ -143,6 +148,8 @@ def _bare_names(text: str, file: str) -> Iterator[str]:
 def _without_prose(text: str, file: str) -> str:
     if posixpath.basename(file) == "package.json":
         return json.dumps({key: value for key, value in json_object(text).items() if key not in _FOR_PEOPLE})
+    if "eslint" in posixpath.basename(file):
+        text = _FILES_TO_LINT.sub("", text)
     return _IDLE_COMMENT.sub("", text)
 
 

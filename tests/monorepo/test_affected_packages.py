@@ -137,6 +137,8 @@ ROUTES_FROM_A_TO_B = [
     ("node", {"tsconfig.json": '{"include": ["p/b/src/globals.d.ts", "p/c/src"]}'}),
     ("node", {"package.json": '{"mocha": {"require": "./p/b/src"}, "scripts": {"c": "pnpm -F @x/c test"}}'}),
     ("node", {"p/a/x.js": "execSync('npx b-cli check')", "knip.json": '{"ignoreWorkspaces": ["@x/c"]}'}),
+    ("node", {"eslint.config.js": "import b from './p/b/src'; export default [{files: ['p/c/x.js'], plugins: {b}}]"}),
+    ("python", {"p/a/pyproject.toml": "[tool.pyright]\nvenvPath = '../..'", "p/a/t.py": "import acme.b_mod"}),
     ("python", {"p/a/t.py": "import helper", "tools/helper.py": "import acme.b_mod", "other.py": "import acme.c_mod"}),
     ("python", {"p/a/t.py": "os.system('python -m acme.b_mod')"}),
     ("python", {"pytest.ini": "[pytest]\naddopts = -p acme.b_mod.fixtures"}),
