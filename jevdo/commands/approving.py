@@ -7,7 +7,6 @@ from jevdo.commands.workspace import Workspace
 from jevdo.enums import ReviewStatus
 from jevdo.errors import Invalid, Refused
 from jevdo.git.stage import stage
-from jevdo.git.tree import Tree
 from jevdo.git.worktree import WorkTree, remove_file, write_file
 from jevdo.library import clone_approvals, departures
 from jevdo.library.library import Library
@@ -65,8 +64,8 @@ def revoke(workspace: Workspace, names: Sequence[str]) -> None:
 def _recorded_definitions(library: Library, name: str) -> set[str]:
     """Return the definitions that the library's record and the last commit's name."""
     snapshots = [library.snapshot]
-    if library.snapshot.commit:
-        snapshots.append(Tree.of_commit(library.snapshot.repo, library.snapshot.commit))
+    if library.committed:
+        snapshots.append(library.committed.snapshot)
     found = set()
     for snapshot in snapshots:
         with contextlib.suppress(Invalid):  # A later jev wrote it.

@@ -13,7 +13,7 @@ from jevdo.errors import Invalid, JevError, Problem, Refused
 from jevdo.git.tree import Tree
 from jevdo.library import clone_approvals, departures
 from jevdo.library.action import OUTPUT_KINDS, Action
-from jevdo.library.changes import Change, between, since_approval
+from jevdo.library.changes import Change, as_new, since_approval
 from jevdo.library.graph import need_problems, run_by_hooks, with_needs
 from jevdo.library.library import Library
 from jevdo.library.review import (
@@ -77,8 +77,7 @@ def pending_reviews(library: Library, names: Sequence[str]) -> tuple[list[Pendin
 def _pending(library: Library, action: Action, state: ReviewState) -> Pending:
     if state.status == ReviewStatus.STALE:
         return Pending(action, state, since_approval(library, action))
-    nothing = library.at(Tree(library.snapshot.repo, library.snapshot.repo.empty_tree, None, "nothing"))
-    return Pending(action, state, between(nothing, library, action.name), outline(library, action))
+    return Pending(action, state, as_new(library, action), outline(library, action))
 
 
 def _was_hooked(departure: departures.Departure) -> str:

@@ -46,6 +46,12 @@ def since_approval(library: Library, action: Action) -> list[Change]:
     return changes
 
 
+def as_new(library: Library, action: Action) -> list[Change]:
+    """Return every part of an Action as an addition."""
+    parts = _part_texts(library, action)
+    return [Change(_patch(action, label, {}, parts)) for label in sorted(parts)]
+
+
 def between(before: Library, after: Library, name: str) -> list[Change]:
     """Return how one Action differs between two libraries."""
     old_action = before.find(name)
@@ -63,8 +69,8 @@ def _approved_digests(library: Library, action: Action) -> Mapping[str, str]:
     record = read_record(library.snapshot, action.name)
     if record is not DAMAGED:
         return approved_parts(library, action, record) if record else {}
-    for tree in _earlier_trees(library, [record_file(action.name)]):
-        committed = read_record(tree, action.name)
+    for past in _earlier_libraries(library, [record_file(action.name)]):
+        committed = read_record(past.snapshot, action.name)
         if committed and committed is not DAMAGED:
             return approved_parts(library, action, committed)
     return {}
@@ -105,8 +111,7 @@ def _recover(library: Library, action: Action, wanted: Mapping[str, str]) -> dic
     files = [action.file if label == DEFINITION else label.partition("#")[0] for label in wanted]
 
     found: dict[str, PartText] = {}
-    for tree in _earlier_trees(library, [record_file(action.name), *files]):
-        past = library.at(tree)
+    for past in _earlier_libraries(library, [record_file(action.name), *files]):
         action_then = past.find(action.name)
         # A script may have been committed before the Action that runs it was.
         parts = _part_texts(past, action_then or action)
@@ -118,18 +123,18 @@ def _recover(library: Library, action: Action, wanted: Mapping[str, str]) -> dic
     return found
 
 
-def _earlier_trees(library: Library, files: list[str]) -> Iterator[Tree]:
-    """Yield HEAD, the index, then the commits that touched each file."""
+def _earlier_libraries(library: Library, files: list[str]) -> Iterator[Library]:
+    """Yield those of HEAD, of the index, then of the commits that touched each file."""
     repo = library.snapshot.repo
     head = library.snapshot.commit
-    if head:
-        yield Tree.of_commit(repo, head)
+    if library.committed:
+        yield library.committed
     with contextlib.suppress(GitError):  # An index with conflicts has no tree.
-        yield Tree.of_index(repo)
+        yield library.at(Tree.of_index(repo))
 
     seen = {head}
     for file in dict.fromkeys(files):
         for entry in history(repo, [file], COMMITS_SEARCHED, head or "HEAD"):
             if entry.commit not in seen:
                 seen.add(entry.commit)
-                yield Tree.of_commit(repo, entry.commit)
+                yield library.at(Tree.of_commit(repo, entry.commit))

@@ -4,11 +4,12 @@ import functools
 import os
 import re
 from collections.abc import Callable
-from typing import TypeVar, cast
+from typing import NamedTuple, TypeVar, cast
 
 from jevdo.errors import Invalid, JevError, Problem, did_you_mean
 from jevdo.files import code_stamp, digest_of, sha256
 from jevdo.git.snapshot import Snapshot
+from jevdo.git.tree import Tree
 from jevdo.library.action import ACTIONS_DIR, MAX_ACTION_BYTES, REVIEWS_DIR, Action, build_action
 from jevdo.library.implementation import Implementation, ImplementationText
 from jevdo.library.package_projects import with_packages
@@ -27,6 +28,12 @@ CiCommands = Callable[[Snapshot], list[tuple[str, str, str]]]
 """The (label, script, directory) of every step that `ci: lint` would run."""
 
 
+class _Discovery(NamedTuple):
+    action: Action
+    text: ImplementationText
+    reads: Reads
+
+
 def is_name(name: str) -> bool:
     return bool(_NAME.fullmatch(name))
 
@@ -41,11 +48,18 @@ class Library:
         self._loaded: dict[str, Action] = {}
         self._problems: dict[str, list[Problem]] = {}
         self._implementations: dict[str, Implementation] = {}
+        self._latest_discovery: _Discovery | None = None
         self._reads: Reads = []
         """What the implementations that were asked for depend on."""
 
     def at(self, snapshot: Snapshot) -> "Library":
         return Library(snapshot, self.store, self._ci_commands)
+
+    @functools.cached_property
+    def committed(self) -> "Library | None":
+        """That of the commit which this one's content stands on."""
+        commit = self.snapshot.commit
+        return self.at(Tree.of_commit(self.snapshot.repo, commit)) if commit else None
 
     @functools.cached_property
     def _entries(self) -> frozenset[str]:
@@ -158,7 +172,7 @@ class Library:
 
     def implementation_text(self, action: Action) -> ImplementationText:
         """Return the implementation with its text, for a reviewer."""
-        return self._discover(action, Recording(self.snapshot, self._answers))
+        return self._discover(action).text
 
     def _cached_or_discovered(self, action: Action) -> tuple[Reads, Implementation]:
         """A cached implementation is trusted for as long as everything that was read to find it is the same."""
@@ -168,17 +182,23 @@ class Library:
             if self._answers.confirm(reads):
                 return reads, Implementation(*fields)
 
-        recording = Recording(self.snapshot, self._answers)
-        implementation = self._discover(action, recording).summary(action)
-        newest_first = [[recording.reads, implementation], *cached]
+        discovery = self._discover(action)
+        implementation = discovery.text.summary(action)
+        newest_first = [[discovery.reads, implementation], *cached]
         self.store.put("implementation", key, newest_first[:_IMPLEMENTATIONS_KEPT], CACHE_SECONDS)
-        return recording.reads, implementation
+        return discovery.reads, implementation
 
-    def _discover(self, action: Action, recording: Recording) -> ImplementationText:
+    def _discover(self, action: Action) -> _Discovery:
+        """The latest is kept, since a review asks about one Action several times in a row."""
         from jevdo.library.discovery import discover
 
-        ci_commands = self._ci_commands(recording) if action.ci else []
-        return discover(action.bindings(), recording, ci_commands)
+        latest = self._latest_discovery
+        if latest is None or latest.action is not action:
+            recording = Recording(self.snapshot, self._answers)
+            ci_commands = self._ci_commands(recording) if action.ci else []
+            text = discover(action.bindings(), recording, ci_commands)
+            latest = self._latest_discovery = _Discovery(action, text, recording.reads)
+        return latest
 
     def _with_packages(self, action: Action) -> Action:
         if action.workspace is None:
