@@ -13,7 +13,7 @@ from jevdo.git.tree import Tree
 from jevdo.library.action import ACTIONS_DIR, MAX_ACTION_BYTES, REVIEWS_DIR, Action, build_action
 from jevdo.library.implementation import Implementation, ImplementationText
 from jevdo.library.package_projects import with_packages
-from jevdo.library.recording import Answers, Reads, Recording
+from jevdo.library.recording import Reads, Recording, SnapshotAnswers
 from jevdo.store.database import CACHE_SECONDS, Store
 
 NAME_RULE = "use up to 64 lower-case letters, digits and `-`"
@@ -44,7 +44,7 @@ class Library:
         self.store = store
         self._ci_commands = ci_commands
         self._stamp = code_stamp()
-        self._answers = Answers(snapshot)
+        self._answers = SnapshotAnswers(snapshot)
         self._loaded: dict[str, Action] = {}
         self._problems: dict[str, list[Problem]] = {}
         self._implementations: dict[str, Implementation] = {}

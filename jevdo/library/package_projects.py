@@ -3,12 +3,14 @@
 from jevdo.errors import Invalid
 from jevdo.files import code_stamp, digest_of
 from jevdo.library.action import Action, build_action
-from jevdo.library.recording import Answers, Reads, Recording
+from jevdo.library.recording import Reads, Recording, SnapshotAnswers
 from jevdo.monorepo.model import PackageChoice, PackageProject
 from jevdo.store.database import CACHE_SECONDS, Store
 
 
-def with_packages(action: Action, choice: PackageChoice, answers: Answers, store: Store) -> tuple[Reads, Action]:
+def with_packages(
+    action: Action, choice: PackageChoice, answers: SnapshotAnswers, store: Store
+) -> tuple[Reads, Action]:
     """Return the Action with a project for each package, and what was read to find them. Raises Invalid."""
     snapshot = answers.snapshot
     key = digest_of([code_stamp(), choice, type(snapshot).__name__, snapshot.repo.root])

@@ -57,7 +57,7 @@ class _Answer(NamedTuple):
     digest: str | None
 
 
-class Answers:
+class SnapshotAnswers:
     """A Snapshot's answers to the questions. Each is asked once, however many Actions depend on it."""
 
     def __init__(self, snapshot: Snapshot) -> None:
@@ -85,14 +85,14 @@ def _digest(value: object) -> str | None:
 class Recording(Snapshot):
     """Ignored files and the insides of submodules are absent, as they are in a commit."""
 
-    def __init__(self, base: Snapshot, answers: Answers | None = None) -> None:
+    def __init__(self, base: Snapshot, answers: SnapshotAnswers | None = None) -> None:
         """`answers` are those of `base`, where several recordings share them."""
         self.repo = base.repo
         self.label = base.label
         self.reads: Reads = []
         self.submodules_used: set[str] = set()
         self._base = base
-        self._answers = answers or Answers(base)
+        self._answers = answers or SnapshotAnswers(base)
         self._asked: dict[tuple[Any, ...], Any] = {}
 
     def read(self, path: str, limit: int = -1) -> bytes | None:

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from jevdo.library.recording import Answers, Recording
+from jevdo.library.recording import Recording, SnapshotAnswers
 from jevdo.tasks.model import TaskFile
 from jevdo.tasks.readers import make_syntax
 from jevdo.tasks.trace import follow
@@ -41,10 +41,10 @@ def test_a_shared_parse_still_makes_each_action_depend_on_its_file(repo, monkeyp
         without_parsing.setattr(TaskFile, "__init__", None)
         view = Recording(repo.snapshot())
         assert any(b"two" in part.content for part in follow(view, f"{runner} b").parts)
-    assert Answers(repo.snapshot()).confirm(view.reads)
+    assert SnapshotAnswers(repo.snapshot()).confirm(view.reads)
 
     repo.write(file, text.replace("two", "three").encode())
-    assert not Answers(repo.snapshot()).confirm(view.reads)
+    assert not SnapshotAnswers(repo.snapshot()).confirm(view.reads)
     assert b"three" in reached(repo, f"{runner} b")[file, "b"]
 
 
