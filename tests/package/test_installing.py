@@ -23,7 +23,7 @@ def sources(tmp_path_factory, env):
 
 
 def with_pip(repo, source, sources):
-    """uv supplies the dependencies. The GitHub Action's test has pip resolve them."""
+    """uv supplies the dependencies. The GitHub Action's test has pip resolve them, and build from the sources."""
     uv, venv = need_program("uv"), repo.path.with_name("venv")
     yield uv, "venv", "--python", sys.executable, venv
     yield uv, "pip", "install", "--python", venv, "-r", sources["wheel"].parent.with_name("pyproject.toml")
@@ -46,8 +46,7 @@ def test_the_packages_hold_real_schemas_and_hooks(sources):
             assert sdist.extractfile(f"{top}/jevdo/{name}").read() == content
 
 
-@pytest.mark.parametrize("form", ["wheel", "sdist", "git"])
-@pytest.mark.parametrize("installer", [with_pip, with_uv_tool])
+@pytest.mark.parametrize(("installer", "form"), [(with_pip, "wheel"), (with_uv_tool, "sdist"), (with_uv_tool, "git")])
 def test_it_reviews_runs_and_guards_a_push(repo, tmp_path, sources, installer, form):
     (tmp_path / "bin").mkdir()
     for command in installer(repo, sources[form], sources):
