@@ -183,7 +183,7 @@ def _after_builds(draft: Draft, build: Draft, project: Project) -> Draft:
     script = _script_of(draft)
     if script != _BUILD and (_builds_first(project, script) or _has_built_entry_points(project, script)):
         needs.append(build.key)
-    return draft._replace(needs=tuple(needs))
+    return draft._replace(needs=tuple(dict.fromkeys(needs)))
 
 
 def _has_built_entry_points(project: Project, script: str) -> bool:
