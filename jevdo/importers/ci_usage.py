@@ -10,8 +10,7 @@ from tree_sitter import Node
 from jevdo.enums import Trait
 from jevdo.errors import Invalid
 from jevdo.importers.model import ClassifiedTask
-from jevdo.importers.task_tools import tools_of, work_of
-from jevdo.shell.launchers import unwrap
+from jevdo.importers.task_tools import comes_after, start_of, tools_of
 from jevdo.shell.parse import COMMANDS, ShellCommand, descendants, possible_commands, source, syntax, with_braces
 from jevdo.tasks.project import Project
 from jevdo.tasks.trace import Trace
@@ -21,9 +20,6 @@ MAX_SCRIPTS = 200
 # Each task of theirs has an environment of its own, which may have decayed although the same tool passes elsewhere.
 _ENVIRONMENT_RUNNERS = ("tox", "nox", "hatch")
 _FAILS = re.compile(r"\b(exit [^0]|false\b)")
-
-
-Words = tuple[str, ...]
 
 
 class _TracedStep(NamedTuple):
@@ -45,7 +41,7 @@ class CiUsage:
         self._tasks: set[tuple[str, str | None]] = set()
         self._tools: set[str] = set()
         self._files_that_test: set[str] = set()
-        self._commands_of_jobs: list[list[Words]] = []
+        self._commands_of_jobs: list[list[ShellCommand]] = []
         distinct_steps: dict[int, _TracedStep] = {}
         for steps in _traced_jobs(project):
             self._commands_of_jobs.append(_commands_at_root(steps))
@@ -82,12 +78,8 @@ class CiUsage:
 
     def runs_only_after(self, task: ClassifiedTask, earlier: ClassifiedTask) -> bool:
         """Return whether CI runs the task, and each job that does has begun the other one by then."""
-        in_order = []
-        for job_commands in self._commands_of_jobs:
-            start = _start_of(task, job_commands)
-            if start is not None:
-                in_order.append(_start_of(earlier, job_commands[:start]) is not None)
-        return bool(in_order) and all(in_order)
+        jobs = [commands for commands in self._commands_of_jobs if start_of(task.trace, commands) is not None]
+        return bool(jobs) and all(comes_after(task.trace, earlier.trace, commands) for commands in jobs)
 
     def _add(self, step: _TracedStep) -> None:
         trace = step.trace
@@ -105,21 +97,12 @@ class CiUsage:
                 self.root_commands += trace.commands
 
 
-def _commands_at_root(steps: Sequence[_TracedStep]) -> list[Words]:
-    found = []
+def _commands_at_root(steps: Sequence[_TracedStep]) -> list[ShellCommand]:
+    found: list[ShellCommand] = []
     for step in steps:
         if not step.cwd:
-            found += [unwrap(command.words) for command in step.trace.commands]
+            found += step.trace.commands
     return found
-
-
-def _start_of(task: ClassifiedTask, job_commands: Sequence[Words]) -> int | None:
-    """Return the position of the first command that does some of a task's work, perhaps with more arguments."""
-    work = work_of(task.trace)
-    for position, words in enumerate(job_commands):
-        if any(words[: len(own)] == own for own in work):
-            return position
-    return None
 
 
 def _commands_that_must_pass(script: str) -> list[ShellCommand]:

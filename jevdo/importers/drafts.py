@@ -15,6 +15,7 @@ from jevdo.importers.descriptions import describe
 from jevdo.importers.discover import Discovery
 from jevdo.importers.model import Candidate, ClassifiedTask, Draft, action_name, key_of
 from jevdo.importers.per_package import per_package
+from jevdo.importers.task_tools import comes_after
 from jevdo.tasks.project import Project
 
 PRE_PUSH = "verify-before-push"
@@ -200,11 +201,19 @@ def _needed_build(check: ClassifiedTask, discovery: Discovery) -> list[str]:
     if install_builds(discovery.project, "") and not setups.node_setup(discovery.project, ""):
         return [key]
     is_repeatable = build.trace.traits.isdisjoint({Trait.REWRITES, Trait.WATCHES})
-    if is_repeatable and discovery.ci.runs_only_after(check, build) and not reads_only_sources(check.trace):
+    if is_repeatable and _follows_the_build(check, build, discovery) and not reads_only_sources(check.trace):
         return [key]
     if roles.tests(check) and Trait.BUILDS not in check.trace.traits:
         return [key] if tests_read_the_build(discovery.project, "", check.trace) else []
     return []
+
+
+def _follows_the_build(check: ClassifiedTask, build: ClassifiedTask, discovery: Discovery) -> bool:
+    """Return whether the project builds first where it runs the check: in its `test` script, or in CI."""
+    for task in discovery.root_tasks:
+        if task.name == "test" and comes_after(check.trace, build.trace, task.trace.commands):
+            return True
+    return discovery.ci.runs_only_after(check, build)
 
 
 def _generated_modules(group: Group, discovery: Discovery) -> list[str]:

@@ -31,6 +31,8 @@ def before_push(tasks: Tasks, test: ClassifiedTask | None, ci: CiUsage) -> list[
         _add_linters_of_ci(chosen, offline, ci)
     else:
         _add_linters_by_name(chosen, offline)
+        if test and test not in chosen:
+            chosen += [task for task in offline if calls(test, task) and _examines_code(task) and task not in chosen]
     return outermost(chosen)
 
 

@@ -1,6 +1,7 @@
 """The programs that do a task's work, as a person would name them: `pytest`, `cargo clippy`."""
 
 import re
+from collections.abc import Sequence
 
 from jevdo.enums import Trait
 from jevdo.shell.interpreters import interpreted
@@ -33,6 +34,22 @@ def work_of(trace: Trace) -> set[tuple[str, ...]]:
     """Return the words of the commands that do the work, or that may."""
     working = [command for command in trace.commands if traits(command) & _WORK]
     return {unwrap(command.words) for command in (*working, *trace.unknown)}
+
+
+def start_of(trace: Trace, commands: Sequence[ShellCommand]) -> int | None:
+    """Return the position of the first command that does some of a task's work, perhaps with more arguments."""
+    work = work_of(trace)
+    for position, command in enumerate(commands):
+        words = unwrap(command.words)
+        if any(words[: len(own)] == own for own in work):
+            return position
+    return None
+
+
+def comes_after(later: Trace, earlier: Trace, commands: Sequence[ShellCommand]) -> bool:
+    """Return whether the commands do the work of both tasks, and begin it in this order."""
+    start = start_of(later, commands)
+    return start is not None and start_of(earlier, commands[:start]) is not None
 
 
 def reruns_tests(trace: Trace) -> bool:

@@ -88,7 +88,7 @@ def claim(repo: Repo, purpose: str, caller: Caller, *, least_depth: int) -> Iter
             with locked(path + _LOCK, timeout=0) as held:
                 if held:
                     slot = _take(path, repo, least_depth, spare=number > 0)
-                    _evict(caller.env)
+                    _evict(caller)
                     yield slot
                     return
         if not announced:
@@ -174,12 +174,14 @@ def _is_abandoned(state: Mapping[str, Any]) -> bool:
     return days_unused > days_allowed or not os.path.isdir(state.get("repository", ""))
 
 
-def _evict(env: Mapping[str, str]) -> None:
+def _evict(caller: Caller) -> None:
     """Remove the slots that are abandoned, and the least recently used beyond the limit."""
-    states = _states(env)
+    states = _states(caller.env)
     newest_first = sorted(states, key=lambda path: states[path].get("used", 0), reverse=True)
     for rank, path in enumerate(newest_first):
         if rank >= MOST_IN_ALL or _is_abandoned(states[path]):
+            if os.path.isdir(path) and not states[path].get("busy"):
+                caller.events.note(f"removing the old scratch checkout {path}")  # A large one takes a while.
             with contextlib.suppress(OSError):
                 _discard(path)
 

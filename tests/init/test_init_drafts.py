@@ -352,6 +352,13 @@ def test_a_check_that_ci_runs_after_the_build_needs_it_unless_it_reads_only_sour
     assert {name for name, action in actions.items() if "build" in [need.action for need in action.needs]} == needing
 
 
+def test_the_parts_of_a_test_script_keep_its_build_and_its_type_check(repo):
+    script = "npm run build && npm run dts && npm run spec"
+    actions = drafted(repo, {"package.json": scripts(test=script, build="node make", dts="tsc --noEmit", spec="mocha")})
+    assert gate(actions) == ["npm run spec", "npm run dts"]
+    assert [need.action for need in actions["spec"].needs] == ["build"]
+
+
 def test_checks_need_the_build_that_an_unlocked_install_runs(repo):
     actions = drafted(repo, {"package.json": scripts(prepare="npm run build", build="tsup", lint="eslint")})
     assert [need.action for need in actions["lint"].needs] == ["build"]
