@@ -33,6 +33,12 @@ def test_the_working_tree_or_a_commit_is_checked_and_paths_are_the_users(repo):
     assert repo.git("status", "--porcelain") == "?? new.py"
 
 
+def test_a_last_statement_that_only_sets_state_can_fail_the_step(repo):
+    workflow(repo, "- run: |\n    flake8\n    cd nowhere")
+    repo.commit()
+    assert lint(repo).code == 1
+
+
 def test_a_rewrite_is_shown_as_a_patch_and_fix_applies_it(repo):
     workflow(repo, "- run: flake8 --fix")
     repo.commit()

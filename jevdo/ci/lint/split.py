@@ -73,6 +73,9 @@ def _cut(step: CiStep, analyser: ScriptAnalyser, *, job_commits_fixes: bool) -> 
     ends_by_sourcing = not preamble_has_run and analyser.analyse(step, "\n".join(preamble)).runs_project_code
     if tied_together or ends_by_sourcing:
         pieces.append(replace(step, command="\n".join([*preamble, *tied_together])))
+    elif not preamble_has_run and pieces and _lints(pieces[-1], analyser):
+        # A last `cd` or assignment can still fail the step.
+        pieces[-1] = _extended(pieces[-1], preamble[:-1], preamble[-1])
     return pieces or [step.ignored("it only prints")]
 
 
@@ -95,9 +98,14 @@ def _changes_directory(statement: str) -> bool:
     return statement.startswith(("cd ", "pushd ", "popd")) and "\n" not in statement and "&&" not in statement
 
 
+def _lints(piece: CiStep, analyser: ScriptAnalyser) -> bool:
+    """Whether a piece that has not been skipped runs a linter."""
+    return not piece.role and bool(analyser.analyse(piece).linters)
+
+
 def _may_give_the_verdict_of(previous: CiStep, statement: ScriptAnalysis, analyser: ScriptAnalyser) -> bool:
     """Whether a statement may judge what a linter just wrote: `gofmt -l . > bad`, then `test ! -s bad`."""
-    if previous.role or not analyser.analyse(previous).linters:
+    if not _lints(previous, analyser):
         return False
     return statement.is_plain_shell or (statement.runs_project_code and not statement.traits)
 
