@@ -151,6 +151,8 @@ class _Discovery:
         named = [(placed, named_files.given_as_code(project, placed)) for placed in trace.leads.outside_commands]
         if self._action.is_irreversible:
             named.extend((placed, named_files.all_named(project, placed)) for placed in trace.leads.commands)
+            for placed in trace.leads.outside_commands:
+                named.append((placed, named_files.code_in_named_directories(project, placed)))
 
         task_files = {part.path for part in trace.parts if part.task is not None}
         for placed, paths in named:

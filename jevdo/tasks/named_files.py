@@ -22,6 +22,7 @@ MAX_MATCHES = 100
 _PATH = re.compile(r"""[^\s"'`=:,;|&<>(){}]+""")
 _ALL_BELOW = "/**/*"
 _FILE_OPTIONS = "--file --filename --script"
+_IMAGE_RECIPES = ("Containerfile", "Dockerfile")
 _MOUNT_OPTIONS = "-v --volume --mount"
 _OUTPUT_OPTIONS = "-o --out --output --outfile --out-file"
 # With any other trait, a program is known to lint, build or print its files.
@@ -30,7 +31,7 @@ _APPLICATION_SUFFIXES = tuple(suffix for suffix, language in SUFFIXES.items() if
 _CODE_SUFFIXES = (
     *SUFFIXES,
     *(".sql", ".psql", ".cql", ".cypher", ".awk", ".jq", ".bat", ".cmd", ".fish", ".exp", ".tcl", ".vim", ".gdb"),
-    *(".groovy", ".kts", ".csx", ".fsx", ".applescript"),
+    *(".groovy", ".kts", ".csx", ".fsx", ".applescript", ".tf", ".hcl", ".bicep"),
 )
 _DATA_SUFFIXES = (".md", ".mdx", ".rst", ".adoc", ".html", ".css", ".svg", ".csv", ".tsv", ".log", ".lock")
 _SECRET_FILE = re.compile(r"\..*|.*\.(env|pem|key|p12|tfvars)|id_\w+|.*(secret|credential|token|passw).*", re.I)
@@ -55,6 +56,27 @@ def all_named(project: Project, placed: PlacedCommand) -> list[str]:
         # The commands of a Python or JavaScript program are pieced together from its strings, which name much else.
         return [path for path in files if not path.endswith(_DATA_SUFFIXES)]
     return files
+
+
+def code_in_named_directories(project: Project, placed: PlacedCommand) -> list[str]:
+    """Return what an outside program may execute in a directory that it is given: a chart, a stack, a Dockerfile."""
+    command = placed.command
+    directories = []
+    for word in _PATH.findall(" ".join(command.words[1:])):
+        directory = relative(word, placed.cwd)
+        if directory is not None and project.exists(directory) and project.children(directory):
+            directories.append(directory)
+
+    if tool(program(command.words[0])).kind == Kind.CONTAINER_ENGINE and "build" in command.words:
+        recipes = [project.first(directory, *_IMAGE_RECIPES) for directory in directories]
+        return [path for path in recipes if path]
+    if not _may_run_its_files(command):
+        return []
+    files = []
+    for directory in filter(None, directories):  # The root holds everything.
+        files += _matches(project, directory + _ALL_BELOW)
+    # A program in such a directory is what is being shipped.
+    return [path for path in files if _looks_like_code(project, path) and not path.endswith(_APPLICATION_SUFFIXES)]
 
 
 def may_hold_secrets(path: str) -> bool:

@@ -312,6 +312,14 @@ def test_every_file_that_an_irreversible_action_names_counts(repo):
     assert reviewed(repo, run, files, effect="irreversible") == expected
 
 
+def test_the_code_in_a_directory_that_an_irreversible_action_names_counts(repo):
+    code = ["infra/main.tf", "chart/templates/job.yaml", "Dockerfile"]
+    files = dict.fromkeys([*code, "infra/README.md", "site/robots.txt", "site/app.js", "other.yml"], "\n")
+    run = "terraform -chdir=infra apply; helm upgrade x ./chart; docker build --push .; rsync -a site/ . host:"
+    assert reviewed(repo, run, files, effect="irreversible") == set(code)
+    assert reviewed(repo, run, effect="change") == set()
+
+
 def test_a_file_of_variables_counts_only_when_it_is_tracked(repo):
     files = {"shared.env": "A=1", ".env": "KEY=secret"}
     keys = {"env_file": ["shared.env", ".env", "absent.env"], "effect": "irreversible"}
