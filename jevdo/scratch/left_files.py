@@ -4,6 +4,7 @@ import os
 from collections.abc import Collection
 
 from jevdo.files import names_in
+from jevdo.git.repo import Repo
 from jevdo.git.worktree import WorkTree
 from jevdo.packages.inventory import BYTECODE, take_inventory
 from jevdo.tools import ecosystems
@@ -30,6 +31,13 @@ def left_files(worktree: WorkTree, provided: Collection[str]) -> dict[str, objec
         if names and not _is_in_own_cache(path):
             left[path] = names
     return left
+
+
+def empty_directories(repo: Repo) -> dict[str, object]:
+    """Return the directories without any file, in the form of `left_files`. `git status` does not list them."""
+    entries = [entry for entry in repo.untracked_entries() if not _is_in_own_cache(entry)]
+    directories = [entry.removesuffix("/") for entry in entries if entry.endswith("/")]
+    return {path: "empty" for path in directories if not any(files for _, _, files in os.walk(repo.path(path)))}
 
 
 def _stamps(place: str) -> dict[str, str]:

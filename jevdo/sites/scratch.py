@@ -81,9 +81,12 @@ class ScratchSite(ActionSite):
             return self._git_watch
 
     def left_files(self) -> LeftFiles:
-        from jevdo.scratch.left_files import left_files
+        from jevdo.scratch.left_files import empty_directories, left_files
 
-        return left_files(self.capture().worktree, self._laid_out().provided)
+        worktree = self.capture().worktree
+        left = left_files(worktree, self._laid_out().provided)
+        # That takes another walk over the checkout, which a commit is spared.
+        return left if self.content.staged else empty_directories(worktree.repo) | left
 
     def may_have_result_of(self, step: Step) -> bool:
         """Of what a step makes here, only installed packages outlast a move."""

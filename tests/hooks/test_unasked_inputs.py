@@ -1,9 +1,11 @@
 """What a check uses without saying so: its neighbours' leftovers, and git's own files."""
 
+import json
 import sys
 
 import pytest
 from pushing import assert_allowed, assert_refused, guarded, runs
+from support import Checkout, need_program
 
 HOOKED = {"effect": "check", "hooks": ["pre-push"]}
 WAITS_FOR_THE_FILE = "for _ in $(seq 40); do test -e out/made && break; sleep 0.05; done; grep -q good out/made"
@@ -32,9 +34,9 @@ def test_a_pass_beside_a_check_that_left_files_holds_only_beside_that_check(repo
 
 
 def test_a_pass_after_another_checks_set_up_does_not_outlast_it(repo):
-    with_generator(repo, effect="change", hooks=[])
+    with_generator(repo, generate="mkdir empty", effect="change", hooks=[])
     repo.action("a-user", run="true", needs=["generate"], **HOOKED)
-    guarded(repo, run="grep -q good out/made")
+    guarded(repo, run="test -d empty")
     assert repo.jev("verify").code == 0
     assert_refused(repo, env={"JEV_SKIP": "a-user"})
 
@@ -74,6 +76,25 @@ def test_a_link_to_the_users_checkout_proves_nothing(repo):
     (repo.path / "link").symlink_to(repo.path / "state")
     guarded(repo, run="grep -q good link")
     assert_refused(repo, because="make the link relative")
+
+
+def test_another_repositorys_system_hook_does_not_import_the_working_tree(repo, tmp_path):
+    need_program("prek")
+    hooks = Checkout.create(tmp_path / "hooks", repo.env)
+    hook = {"id": "own", "name": "own", "entry": "python3 -c 'import shop'", "language": "system"}
+    hooks.write(".pre-commit-hooks.yaml", json.dumps([hook]))
+    config = {"repos": [{"repo": str(hooks.path), "rev": hooks.commit(), "hooks": [{"id": "own"}]}]}
+    repo.write(".pre-commit-config.yaml", json.dumps(config))
+    repo.write("pyproject.toml", '[project]\nname = "shop"\nversion = "1"\n')
+    repo.write("src/shop.py", "raise SystemExit('broken as staged')\n")
+    repo.action("hooks", effect="fix", hooks=["pre-commit"], run="prek run")
+    repo.git("add", "-A")
+    repo.write("src/shop.py", "")
+    venv = tmp_path / "venv"
+    repo.run(sys.executable, "-m", "venv", "--without-pip", venv)
+    repo.write(next(venv.glob("lib/*/site-packages")) / "shop.pth", f"{repo.path}/src\n")
+    ran = repo.jev("verify", "--staged", env={"VIRTUAL_ENV": str(venv), "PATH": f"{venv}/bin:{repo.env['PATH']}"})
+    assert ran.code == 1 and "broken as staged" in ran.text, ran.text
 
 
 @pytest.mark.parametrize("first", ["", "git ls-files; "], ids=["by itself", "after git has opened the same files"])
