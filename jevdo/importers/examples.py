@@ -16,8 +16,20 @@ from jevdo.tasks.readers import precommit
 from jevdo.tools.ecosystems import manager_programs
 from jevdo.tools.programs import Checks, checks, tool
 
-OF_THE_GATE = ("is this ready to push", "run the checks", "run all the checks", "run the pre-push checks")
+OF_THE_GATE = (
+    "is this ready to push",
+    "run the checks",
+    "run all the checks",
+    "run the pre-push checks",
+    "run everything",
+)
 OF_THE_SETUP = ("install the dependencies", "install everything", "set up the project", "set up the dev environment")
+_OF_COVERAGE = (
+    "check the test coverage",
+    "show the coverage",
+    "run the tests with coverage",
+    "generate a coverage report",
+)
 _OF_A_RELEASE = (
     "cut a release",
     "publish a release",
@@ -33,6 +45,9 @@ _GENERAL_WORD = re.compile(
     r"|js|javascript|ts|typescript|dts|py|es"
 )
 """A word of a task's name that does not confine it to a part of the project."""
+_PYTHON_BUILDERS = frozenset(
+    {"build", "pyproject-build", "flit", "hatch", "maturin", "pdm", "poetry", "setup.py", "uv"}
+)
 _USUAL_NAMES = {"py.test": "pytest", "sphinx-build": "sphinx"}
 
 
@@ -74,7 +89,6 @@ def _everyday_jobs(*, has_setup: bool) -> list[_Job]:
     format_names = ("(format|fmt|prettier)-(fix|write)|fix-(format|fmt|prettier)", "format|fmt|reformat")
     build_names = ("build", "compile|build-all", "dist|sdist|package|pack|wheel")
     docs_names = ("docs?", "docs?-build|build-docs?", r"docs?-(html|api|gen\w*)|(gen\w*|api|html)-?docs?|typedoc")
-    coverage_requests = ("check the test coverage", "run the tests with coverage", "generate a coverage report")
     coverage_names = ("(tests?-?)?cov(er|erage)?", "(tests?-)?cov(erage)?-(report|html)")
     update_names = ("(update|upgrade)-(deps|dependencies|requirements)|deps-(update|upgrade)",)
     jobs = [
@@ -87,16 +101,22 @@ def _everyday_jobs(*, has_setup: bool) -> list[_Job]:
         _Job(["check for vulnerabilities", "run a security audit"], ["audit"], _may_check, "audit the dependencies"),
         _Job(["format the code", "fix the formatting"], format_names, _may_fix, TaskJob.FORMAT),
         _Job(["fix the lint errors"], ["lint-?fix|fix-lint"], _may_fix, TaskJob.FIX_LINT),
-        _Job(["build the project"], build_names, _is_plain),
+        _Job(["build the project", "make sure it builds"], build_names, _is_plain),
         _Job(["build for production"], ["build-prod(uction)?", "build"], _is_package_script),
-        _Job(["build the docs", "generate the docs"], docs_names, _is_plain),
-        _Job(["serve the docs", "preview the docs"], [r"(.*-)?docs?(-.*)?|\w+docs"], is_service),
+        _Job(["bundle the code"], ["bundle", "build"], _is_package_script),
+        _Job(["build the wheel", "package it"], build_names, _builds_python_package),
+        _Job(["build the docs", "generate the docs", "make sure the docs build"], docs_names, _is_plain),
+        _Job(["serve the docs", "preview the docs"], [r"(.*-)?docs?(-.*)?|\w+docs"], _serves_docs),
         _Job(["start the dev server"], ["dev", "serve|server|runserver", "start"], _serves),
-        _Job(coverage_requests, coverage_names, _is_plain),
+        _Job(_OF_COVERAGE, coverage_names, _is_plain),
         _Job(["watch the tests", "run the tests in watch mode"], ["tests?-watch", ".*"], _watches_tests),
         _Job(["run the benchmarks"], ["bench|benchmarks?"], _is_plain),
         _Job(["check the bundle size"], ["((test|check|bundle)-)?size(-limit)?"], _is_plain, "check the bundle size"),
-        _Job(["remove the build artifacts", "clean up the build files"], ["clean", "clean-build"], _is_plain),
+        _Job(["remove the build output", "clean up the generated files"], ["clean", "clean-build"], _is_plain),
+        _Job(["run the hooks"], ["pre-commit"], _runs_hooks),
+        _Job(["update the snapshots"], ["(test-)?update-snap(shots?)?|snap(shots?)?(-update)?"], _may_fix),
+        _Job(["update the changelog"], ["changelog"], _may_fix),
+        _Job(["create a changeset", "add a new changeset"], ["changeset"], _may_fix),
         _Job(["update the dependencies"], update_names, _is_plain),
         _Job(_OF_A_RELEASE, ["release", "publish"], ships),
     ]
@@ -213,7 +233,10 @@ def _only_checks(task: ClassifiedTask) -> bool:
 
 
 def _may_fix(task: ClassifiedTask) -> bool:
-    return _is_plain(task) and (task.effect != Effect.CHECK or _runs_hooks(task))
+    if _runs_hooks(task):
+        return _is_plain(task)
+    only_reports = task.trace.traits - {Trait.HARMLESS} == {Trait.LINTS} and not task.trace.unknown
+    return _is_plain(task) and task.effect != Effect.CHECK and (bool(_hook_ids(task)) or not only_reports)
 
 
 def _is_general(task: ClassifiedTask) -> bool:
@@ -231,6 +254,15 @@ def _is_general(task: ClassifiedTask) -> bool:
 def _is_package_script(task: ClassifiedTask) -> bool:
     """By custom the `build` of a package.json is for production, where that of Cargo is for debugging."""
     return _is_plain(task) and task.candidate.file.endswith("package.json")
+
+
+def _builds_python_package(task: ClassifiedTask) -> bool:
+    builders = [name.split()[0] for name in tools_of(task.trace, Trait.BUILDS)]
+    return _is_plain(task) and not _PYTHON_BUILDERS.isdisjoint(builders)
+
+
+def _serves_docs(task: ClassifiedTask) -> bool:
+    return is_service(task) or (task.effect == Effect.CHANGE and "serve" in words_of(task.name))
 
 
 def _serves(task: ClassifiedTask) -> bool:

@@ -8,7 +8,7 @@ from jevdo.library.action import Action
 from jevdo.selection.language.lexicon import WordKind, lexicon
 from jevdo.selection.language.phrasing import DEFAULT_PLACES, without_helper_verbs
 from jevdo.selection.language.tokenizer import read_words, tokenize
-from jevdo.selection.language.words import Word, content_words, look_up, senses_of, word_for
+from jevdo.selection.language.words import Word, content_words, look_up, senses_of, with_implied, word_for
 
 # Names of Actions
 _STARTS_THE_APP = ("dev", "develop", "run", "start", "serve", "server")
@@ -19,6 +19,7 @@ _NOT_UNIT_TESTS = {"e2e", "integration", "smoke", "acceptance", "regression", "b
 _GENERATED_THINGS = {"docs", "icon", "proto", "translation", "sitemap", "asset", "snapshot", "openapi", "screenshot"}
 _NOT_APPLYING = {"create", "rollback", "downgrade", "show", "list", "status", "delete", "reset", "check"}
 _GIVES_A_VERDICT = {"check", "test", "lint", "typecheck"}
+_TRUE_OF_ANY_CHECK = {"check", "pass", "problem"}
 
 _SAY_WHAT_IT_DOES = (WordKind.THING, WordKind.OPERATION, WordKind.ACTIVITY)
 _GENERAL_PROGRAMS = ("python", "python3", "node", "bash", "sh", "ruby", "docker", "make")
@@ -79,6 +80,20 @@ def implied_names(action: Action, name: list[Word], verbs: list[Word], implied: 
     return names
 
 
+def example_words(example: list[Word]) -> list[Word]:
+    """The words of an example, with all that they imply."""
+    words = with_implied(example)
+    if gives_verdict(example):
+        words += map(word_for, sorted(_TRUE_OF_ANY_CHECK))
+    return words
+
+
+def gives_verdict(example: list[Word]) -> bool:
+    """Whether an example asks for a check. Its Action then is one to a request, whatever effect it declares."""
+    senses = senses_of(example)
+    return not senses.isdisjoint(_GIVES_A_VERDICT) and senses.isdisjoint(("fix", "watch"))
+
+
 def command_verbs(command: str) -> list[Word]:
     """The operations that a command spells out or that its program is for. Paths and values name none."""
     words = content_words(read_words(_PATH_OR_VALUE.sub("", command)))
@@ -109,7 +124,7 @@ def _harmless_assumptions(action: Action, senses: set[str], *, starts_the_app: b
     """The senses that are likely true of an Action, and that cost little if they are not."""
     assumed = set()
     if action.is_check:
-        assumed |= {"check", "pass", "problem"}
+        assumed |= _TRUE_OF_ANY_CHECK
         if not senses & _GIVES_A_VERDICT:
             assumed.add("show")
     elif not any(word_for(sense).is_operation for sense in senses):
@@ -118,8 +133,6 @@ def _harmless_assumptions(action: Action, senses: set[str], *, starts_the_app: b
         assumed.add("problem")
     if action.effect == Effect.FIX and "hook" in senses:
         assumed.add("check")
-    if "measure" in senses or (action.is_check and senses & {"lint", "typecheck"}):
-        assumed.add("show")
     if {"install", "dependency"} <= senses:
         assumed |= {"download", "sync", "development"}
     if action.name == "clean":

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from jevdo.enums import Effect
 from jevdo.library.action import Action, Param
-from jevdo.selection.implications import command_verbs, implied_names, implied_words
+from jevdo.selection.implications import command_verbs, example_words, implied_names, implied_words
 from jevdo.selection.language.lexicon import WordKind
 from jevdo.selection.language.phrasing import (
     QUOTED_COMMAND,
@@ -19,7 +19,7 @@ from jevdo.selection.language.phrasing import (
     without_negated,
 )
 from jevdo.selection.language.tokenizer import read_words, tokenize
-from jevdo.selection.language.words import Word, content_words, look_up, with_implied, word_for
+from jevdo.selection.language.words import Word, content_words, look_up, word_for
 
 # How much a word says about an Action, by where the Action has it.
 NAME_WEIGHT = 4.0
@@ -35,6 +35,8 @@ _MAX_SCRIPT_CHARACTERS = 600
 _MAX_PROGRAM_CHARACTERS = 40
 _EXCLUSION = re.compile(r"-(?:no|skip|without)-(?!emit)\S+|(?:--exclude|--ignore|--skip|\s-x)[ =]\S+|\bnot \w+")
 """What a command says that it leaves out: `--no-cache`, `test-no-cov`, `--ignore e2e`, `-m "not slow"`."""
+_RUNS_A_TASK = re.compile(r"\b(?:tox -e|nox -s) ")
+"""With a task named, the runner says nothing of the work: `tox -e docs` runs no tests."""
 
 
 class ValueSource(StrEnum):
@@ -113,8 +115,8 @@ class ActionWords:
 
         self._quoted = _EXCLUSION.sub(" ", " ".join(QUOTED_COMMAND.findall(action.description)))
         script = "\n".join([self._quoted, *action.run])[:_MAX_SCRIPT_CHARACTERS]
-        script = _EXCLUSION.sub(" ", script)
-        self._in_command = [word for word in content_words(read_words(script)) if not word.means("script")]
+        script = _RUNS_A_TASK.sub(" ", _EXCLUSION.sub(" ", script))
+        self._in_command = [word for word in content_words(read_words(script)) if not word.means("script", "make")]
 
         self._only_quotes = all(word.is_vague for word in self._in_description)  # "Run `eslint .`"
         self._verbs = command_verbs(self._quoted) if self._only_quotes else main_verbs(self._prose)
@@ -140,8 +142,9 @@ class ActionWords:
     def example_keys(self) -> list[str]:
         """The index keys of the words of its examples, and of what those imply."""
         keys = []
-        for word in with_implied(self._in_examples):
-            keys += word.index_keys()
+        for example in self._examples:
+            for word in example_words(example):
+                keys += word.index_keys()
         return keys
 
     def profile(self) -> Profile:

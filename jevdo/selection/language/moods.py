@@ -16,7 +16,6 @@ from jevdo.selection.language.words import (
 
 _SKIPPED_AT_START = (WordRole.FILLER, WordRole.ONLY, WordRole.PREPOSITION, WordRole.POLITE)
 _OPENS_A_YES_OR_NO = ("is", "are", "am", "do", "does", "any", "can", "will", "ready", "good", "ok", "safe")
-_THE_CODE = ("it", "this", "the", "everything")
 _PROBLEM = re.compile(r" (error|problem|issue|warning)")  # within a phrase: "type errors"
 
 
@@ -63,12 +62,13 @@ def as_request_to_check(words: list[Word]) -> list[Word] | None:
 
     if last.means("prepush"):  # "is my branch ready to push?"
         return [check, last]
-    if opening in ("does", "will") and words[1].text in _THE_CODE and last.means("build", "typecheck", "lint"):
-        return content if all(word.is_vague for word in content[:-1]) else None  # "does it compile?"
-    if len(content) == 2 and content[0].means("build") and last.may_mean("pass"):  # "does the build work?"
-        return content[:1]
+    is_about_code = all(word.is_vague or word.means("docs") for word in content[:-1])
+    if opening in ("do", "does", "will") and is_about_code and last.means("build", "typecheck", "lint"):
+        return [check, *content]  # "does it compile?"
     subject = [word for word in content if not word.means("fail") and word.text != "clean"]
-    asks_for_verdict = last.may_mean("pass", "problem") or last.text == "formatted" or _PROBLEM.search(last.text)
+    asks_for_verdict = (
+        last.may_mean("pass", "problem") or last.text in ("formatted", "formatting") or _PROBLEM.search(last.text)
+    )
     if opening in ("can", "will") or not subject or not (asks_for_verdict or subject != content):
         return None
     return [check, *subject]
@@ -76,11 +76,13 @@ def as_request_to_check(words: list[Word]) -> list[Word] | None:
 
 def mood_of(words: list[Word], joint: WordRole) -> Mood:
     """The mood of a clause that is no question. `joint` joins it to the clause before."""
-    if has_role(words[:-1] if words[-1].text == "once" else words, WordRole.IF):  # "run it once" sets no condition
+    if joint is WordRole.BECAUSE:
+        return Mood.REMARK
+    if has_role(words, WordRole.IF) and words[-1].text != "once":  # "run it once" sets no condition
         return Mood.UNCERTAIN
     if has_role(words, *NEGATIONS):
         return Mood.PROHIBITION
-    if joint is WordRole.BECAUSE or has_role(words, WordRole.NARRATION):
+    if has_role(words, WordRole.NARRATION):
         return Mood.REMARK
     if not content_words(words):
         return Mood.COMMAND
@@ -100,6 +102,8 @@ def _is_statement(words: list[Word]) -> bool:
     roles = [word.role for word in words]
     if WordRole.AUXILIARY not in roles:
         return False
+    if roles[-1] is WordRole.AUXILIARY and all(word.is_vague for word in content_words(words)[1:]):
+        return True  # "make sure it has", cut off from "no errors"
     first = roles.index(WordRole.CONTENT)
     has_own_subject = roles.index(WordRole.AUXILIARY) > first + 1
     asks_for_check = words[first].is_mild and has_own_subject and roles[0] is not WordRole.DETERMINER
@@ -123,5 +127,7 @@ def _is_news(words: list[Word], joint: WordRole) -> bool:
         )
         return not opens_with_verb
 
+    if last.text == "check" or has_role(words, WordRole.POLITE):  # "formatting check", "linting please"
+        return False
     opens_sentence = joint is WordRole.FULL_STOP and first is words[0]
     return opens_sentence and first.text.endswith("ing") and first.text != first.root

@@ -26,7 +26,7 @@ _ASCII_PUNCTUATION = str.maketrans({"’": "'", "。": ";", "、": ",", "→": "
 _PARTICLES = frozenset({"up", "down", "back", "out", "off", "away", "on", "in"})
 _ENDS_VERB_PHRASE = CLAUSE_BREAKS | {WordRole.TO, WordRole.POLITE, WordRole.FILLER}
 _MAX_WORDS_TO_PARTICLE = 6
-_MAX_WORDS_IN_PHRASE = 4
+_MAX_WORDS_IN_PHRASE = 5
 _MAX_CHARACTERS_IN_CHINESE_WORD = 6
 _UNLISTED_CHARACTER_COST = 1.5
 

@@ -9,6 +9,7 @@ from jevdo.selection.language.words import Word, content_words, has_role, look_u
 
 # Senses
 _RUNNABLE = ("service", "app", "site", "environment")
+_THE_WORK = ("code", "project", "change", "all", "script")
 _REMOVING = ("delete", "clean", "destroy", "reset", "cancel", "uninstall")
 _DONE_TO_WHOLE_PROJECT = ("stop", "restart", "deploy", "publish", "release", "setup", "watch", "bump", "preview")
 
@@ -46,13 +47,15 @@ class Instruction:
         significant = list(self._significant_vague_words())
         required = []
         for word in self.content:
-            if word is self.verb:
-                required.append(word)
-            elif self.verb and word is self.content[0] and word.means("start"):  # "start a build"
-                continue
-            elif not word.is_vague or word in significant:
+            if word is self.verb or word in significant or not (word.is_vague or self._only_frames(word)):
                 required.append(word)
         return required
+
+    def _only_frames(self, word: Word) -> bool:
+        """Whether it is the "start" of "start a build", or the "fail" of "see if the tests fail"."""
+        if self.verb and word is self.content[0] and word.means("start"):
+            return True
+        return self.verb_means("check") and word.means("fail")
 
     def _significant_vague_words(self) -> Iterator[Word]:
         """The words that narrow the request by their place in it, however vague they are."""
@@ -72,6 +75,9 @@ class Instruction:
         is_narrowed = first.text == "new" or has_role(self.words, WordRole.ONLY)  # "run only the new tests"
         if is_narrowed or self.verb_means("create", *_REMOVING):  # "delete the latest checkpoint"
             yield from (word for word in self.content if word.means("new"))
+        is_all_that_is_checked = self.verb_means("check") and all(word.is_vague for word in self.content[1:])
+        if is_all_that_is_checked and not last.means(*_THE_WORK):  # "check the version"
+            yield last
         if last.text == "fresh":  # "migrate fresh"
             yield last
         if last.root in ("script", "脚本") and not first.means("run"):  # "lint the scripts"
@@ -90,15 +96,6 @@ class Instruction:
         return self.verb is not None and self.verb.means(*senses)
 
 
-def _only_introduces(verb: Word, job: Word) -> bool:
-    """Whether the verb adds nothing to the job: "cut a release", "make a build", "check that it compiles"."""
-    if verb.text == "cut":
-        return job.means("release")
-    if verb.means("create"):
-        return job.text == "build"
-    return verb.means("check") and job.text in ("builds", "compiles")
-
-
 def _resolve_light_verb(words: Sequence[Word]) -> list[Word]:
     """Put the verb that is meant in place of "run", "make", "apply" or the like.
 
@@ -109,19 +106,29 @@ def _resolve_light_verb(words: Sequence[Word]) -> list[Word]:
     if len(content) < 2:
         return resolved
     first = content[0]
-    last = content[-1]
-    is_runnable = last.means(*_RUNNABLE) or (last.means("local") and content[-2].means("docs"))
-    if first.means("run") and is_runnable and not has_role(words, WordRole.PREPOSITION):
-        verb = "start"
-    elif first.means("apply", "clean") and (last.means("format", "fix") or content[1].means("lint")):
-        verb = "fix"
-    elif first.text == "make" and content[1].means("migrate"):
-        verb = "create"
-    elif first.text == "make" and content[1].means("docs"):
-        verb = "build"
-    elif _only_introduces(first, last):
-        verb = "run"
-    else:
-        return resolved
-    resolved[resolved.index(first)] = look_up(verb).at(first.start, first.end)
+    verb = _verb_meant(content, has_preposition=has_role(words, WordRole.PREPOSITION))
+    if verb:
+        resolved[resolved.index(first)] = look_up(verb).at(first.start, first.end)
     return resolved
+
+
+def _verb_meant(content: list[Word], *, has_preposition: bool) -> str | None:
+    """What the first word means before these others, if that is not what it means by itself."""
+    first, second = content[:2]
+    last = content[-1]
+    is_runnable = last.means(*_RUNNABLE) or (second.means("docs") and last.means("local"))
+    if first.means("run") and is_runnable and not has_preposition:
+        return "start"
+    if first.means("apply", "clean") and (last.means("format", "fix") or second.means("lint")):
+        return "fix"
+    if first.means("show", "list") and second.means("lint") and last.means("problem"):
+        return "check"
+    if first.text == "get" and last.means("dependency"):
+        return "install"
+    if first.text == "make" and second.means("migrate"):
+        return "create"
+    if first.text == "make" and second.means("docs"):
+        return "build"
+    if (first.text == "cut" and last.means("release")) or (first.means("create") and last.text == "build"):
+        return "run"
+    return None

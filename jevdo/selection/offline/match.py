@@ -9,11 +9,20 @@ from enum import IntEnum, auto
 from typing import NamedTuple
 
 from jevdo.enums import Effect
+from jevdo.selection.implications import example_words
 from jevdo.selection.index import ActionIndex
 from jevdo.selection.language.lexicon import WordRole
 from jevdo.selection.language.phrasing import DEFAULT_PLACES, destination, origin
 from jevdo.selection.language.tokenizer import tokenize
-from jevdo.selection.language.words import LOOSE, SAME, SYNONYM, Word, content_words, look_up_all, with_implied
+from jevdo.selection.language.words import (
+    LOOSE,
+    SAME,
+    SYNONYM,
+    Word,
+    content_words,
+    look_up_all,
+    with_implied,
+)
 from jevdo.selection.offline.instruction import Instruction
 from jevdo.selection.offline.irreversible import StrictMatch
 from jevdo.selection.offline.matched_words import MatchedWords
@@ -45,6 +54,8 @@ class Match(NamedTuple):
     extra: float
     """How many specific words the clause has beyond that name or example."""
     wording: Wording
+    example: list[Word]
+    """The example that the clause says, if it says one."""
     score: float
 
     @property
@@ -131,6 +142,8 @@ class Matcher:
         matched = list(scores)
         stated = [word for word in matched if scores[word] not in _SCORES_OF_IMPLIED_WORDS]
         unmatched = [word for word in self._free_words(binding) if word not in scores]
+        if profile.effect is not Effect.CHECK and not binding.values and self._has_only_loose_ties(profile, stated):
+            return None
         words = MatchedWords(profile, matched, stated, unmatched, has_values=bool(binding.values))
         if not (words.identify_action() or (profile.is_irreversible and self.matches_strictly(profile, binding))):
             return None
@@ -140,7 +153,12 @@ class Matcher:
         wording = Wording.NAME if is_literal else Wording.OTHER_WORDS
         nearest_name = words.nearest_name()
         unsaid = words.unsaid_in(nearest_name) + len(binding.missing)
-        return Match(profile, binding, unsaid, self._extra(binding, nearest_name), wording, _score(scores, binding))
+        return Match(profile, binding, unsaid, self._extra(binding, nearest_name), wording, [], _score(scores, binding))
+
+    def _has_only_loose_ties(self, profile: Profile, stated: list[Word]) -> bool:
+        """Whether no word is the Action's own or a synonym: "update the dependencies" is not "Bump the package"."""
+        is_close = [profile.name in self._index.with_word(word, at_least=SYNONYM) for word in stated]
+        return bool(stated) and not any(is_close)
 
     def _match_example(self, profile: Profile, binding: Binding, example: list[Word]) -> Match | None:
         """Match a clause that says all that matters in the example."""
@@ -154,7 +172,7 @@ class Matcher:
             return None
         wording = Wording.PART_OF_EXAMPLE if left_out else Wording.EXAMPLE
         extra = self._extra(binding, example)
-        return Match(profile, binding, len(binding.missing), extra, wording, _score(scores, binding))
+        return Match(profile, binding, len(binding.missing), extra, wording, example, _score(scores, binding))
 
     def _extra(self, binding: Binding, name: list[Word]) -> float:
         """How many specific words the clause has beyond a name or an example. "All" counts half."""
@@ -176,7 +194,7 @@ class Matcher:
 
     def _account_for_words(self, profile: Profile, binding: Binding, example: list[Word]) -> dict[Word, float]:
         """How prominently the Action or the example has each word. Empty if a required word or the verb is lacking."""
-        in_example = with_implied(example)
+        in_example = example_words(example)
         scores = {}
         for word in self._free_words(binding):
             if any(_stands_for(word, one) for one in in_example):

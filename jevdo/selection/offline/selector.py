@@ -5,6 +5,7 @@ from functools import partial
 from itertools import chain, takewhile
 
 from jevdo.enums import Effect
+from jevdo.selection.implications import gives_verdict
 from jevdo.selection.index import ActionIndex
 from jevdo.selection.language.clauses import LIST_JOINTS, Clause, split_clauses
 from jevdo.selection.language.lexicon import WordRole
@@ -53,12 +54,22 @@ class _OfflineSelector:
             return [self._decline_whole_request()]
 
         parts = [self._part_for_clause(position) for position in range(len(self._asked))]
-        # As two steps, "lint and fix" would stop at the problems that it is to fix.
-        if not all(part.picks for part in parts) or (len(parts) == 2 and is_bare_fix(self._asked[1])):
-            whole = self._match_as_one_phrase(wants_fix=any(part.fix for part in parts))
-            if whole:
-                parts = [whole]
+        whole = self._match_as_one_phrase(wants_fix=any(part.fix for part in parts))
+        if whole and self._is_one_job(parts, whole):
+            parts = [whole]
         return apply_prohibitions(parts, self._clauses, self._index, strict=True)
+
+    def _is_one_job(self, parts: list[RequestPart], whole: RequestPart) -> bool:
+        """Whether the one Action that fits all the clauses is meant, rather than one for each."""
+        if not all(part.picks for part in parts):
+            return True
+        if len(parts) != 2 or parts[1].picks != whole.picks:
+            return False
+        # As two steps, "lint and fix" would stop at the problems that it is to fix.
+        if is_bare_fix(self._asked[1]):
+            return True
+        match = self._best_match(self._words)  # "run the tests and collect coverage"
+        return bool(match.example) and not match.extra
 
     def _match_example(self) -> RequestPart | None:
         """Pick the one Action that has the request as an example or as its description, word for word."""
@@ -118,9 +129,15 @@ class _OfflineSelector:
         part = self._choose(clause.text, [words])
         if not part.picks:
             return None
-        effect = self._index[part.picks[0].action].effect
-        is_answered_by_build = words[-1].means("build") and effect is Effect.CHANGE  # "does it compile?"
-        return part if effect is Effect.CHECK or is_answered_by_build else None
+        match = self._best_match(words)
+        effect = match.profile.effect
+        if effect is Effect.CHECK or (effect is Effect.CHANGE and gives_verdict(match.example)):
+            return part
+        return None
+
+    def _best_match(self, words: list[Word]) -> Match:
+        """The match behind a pick that was made for these words."""
+        return Matcher(words, self._index, self._given).matches()[0]
 
     def _choose(self, text: str, completions: Sequence[list[Word]]) -> RequestPart:
         """Pick the best match of the first completion that has any, unless there is a reason to doubt it."""
@@ -183,16 +200,20 @@ def _without_prohibitions_and_reasons(clauses: list[Clause]) -> list[Clause]:
     for clause in clauses:
         continues_reason = is_reason and clause.joint is WordRole.AND
         is_reason = clause.mood is Mood.REMARK and (clause.joint is WordRole.BECAUSE or continues_reason)
-        if not is_reason and clause.mood is not Mood.PROHIBITION and not (asked and _asks_for_result(clause)):
+        if not is_reason and clause.mood is not Mood.PROHIBITION and not _asks_for_result(clause, asked):
             asked.append(clause)
     return asked
 
 
-def _asks_for_result(clause: Clause) -> bool:
+def _asks_for_result(clause: Clause, earlier: Sequence[Clause]) -> bool:
     """Whether it asks only for what any run shows: "and tell me what fails", "and show me the output"."""
-    if clause.joint not in LIST_JOINTS or any(word.text in ("why", "how", "explain") for word in clause.words):
+    if not earlier or clause.joint not in LIST_JOINTS or is_recheck(clause, earlier):
+        return False
+    if any(word.text in ("why", "how", "explain") for word in clause.words):
         return False
     opening = clause.words[0]
-    if not (opening.text in ("tell me", "let me know") or opening.means("show", "report")):
+    asks_for_verdict = opening.means("check") and clause.has(WordRole.PRONOUN) and clause.content[-1].means("pass")
+    if not (asks_for_verdict or opening.text in ("tell me", "let me know") or opening.means("show", "report")):
         return False
-    return all(word.may_mean("show", "report", "problem", "pass", "fail", "all") for word in clause.content)
+    others = [word for word in clause.content if word is not opening]
+    return all(word.may_mean("report", "problem", "pass", "fail", "all") for word in others)
