@@ -108,7 +108,7 @@ class Checkout:
     def approve(self, *names):
         """As `jev review --yes` does, without the cost of a process. No names: every Action."""
         from jevdo.commands.workspace import Workspace
-        from jevdo.library.review import approve
+        from jevdo.library.record_writing import approve
 
         with Workspace(self.caller()) as workspace:
             library = workspace.library()

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from jevdo.caller import STDERR
 from jevdo.cli.reviewing import NO, ReviewScreen
 from jevdo.commands.approving import approve_all
+from jevdo.commands.hook_review import Waiting
 from jevdo.commands.verify import Verification
-from jevdo.commands.waiting import Waiting
 from jevdo.commands.workspace import Workspace
 from jevdo.process.prompting import is_in_foreground, shares_terminal_with_git, single_keys
 

@@ -10,7 +10,8 @@ from jevdo.git.stage import stage
 from jevdo.git.worktree import WorkTree, remove_file, write_file
 from jevdo.library import clone_approvals, departures
 from jevdo.library.library import Library
-from jevdo.library.review import Approval, record_file, record_text, recorded_definition, recorded_status
+from jevdo.library.record_writing import record_text
+from jevdo.library.review import Approval, record_file, recorded_definition, recorded_status
 
 
 def require_person(workspace: Workspace) -> None:

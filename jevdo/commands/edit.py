@@ -7,7 +7,8 @@ from jevdo.library import clone_approvals, departures, editing
 from jevdo.library.action import Action
 from jevdo.library.graph import needed_by
 from jevdo.library.library import Library
-from jevdo.library.review import Approval, approve, review_status
+from jevdo.library.record_writing import approve
+from jevdo.library.review import Approval, review_status
 
 
 def add(workspace: Workspace, name: str, source: bytes) -> Action:

@@ -13,6 +13,7 @@ from jevdo.library.review import named_hooks
 
 if TYPE_CHECKING:
     from jevdo.commands.check import ActionStatus
+    from jevdo.commands.review import Pending
 
 
 class Unreviewed(Exception):
@@ -21,6 +22,16 @@ class Unreviewed(Exception):
     def __init__(self, reasons: Mapping[str, str]) -> None:
         self.reasons = reasons
         """By name, each the rest of a sentence that starts with the name."""
+
+
+class Waiting(NamedTuple):
+    """The reviews that a hook waits for."""
+
+    library: Library
+    """That of the commit or of the staged content."""
+    pending: Sequence["Pending"]
+    explanation: str
+    """Why each Action waits, and what to type."""
 
 
 class _HookedActions(NamedTuple):

@@ -16,10 +16,10 @@ from jevdo.library.action import OUTPUT_KINDS, Action
 from jevdo.library.changes import Change, as_new, since_approval
 from jevdo.library.graph import need_problems, run_by_hooks, with_needs
 from jevdo.library.library import Library
+from jevdo.library.record_writing import approve
 from jevdo.library.review import (
     Approval,
     ReviewState,
-    approve,
     complete_implementation,
     read_record,
     recorded_status,

@@ -2,12 +2,13 @@
 
 import functools
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from jevdo.caller import SKIP_VARIABLE, Interface
-from jevdo.commands.hook_review import Unreviewed, hooked_actions
+from jevdo.commands.hook_review import Unreviewed, Waiting, hooked_actions
 from jevdo.commands.prove import prove_plan
 from jevdo.commands.result import Result
+from jevdo.commands.takeover import ManagerCall, NotReplaced, is_replaced
 from jevdo.commands.workspace import Workspace
 from jevdo.enums import FileScope, GitHook, Outcome, worst
 from jevdo.errors import JevError, Unverifiable
@@ -21,10 +22,6 @@ from jevdo.running.plan import Pick, Plan
 from jevdo.running.planning import make_plan
 from jevdo.running.skipping import without_skipped
 from jevdo.running.unattended import for_background
-
-if TYPE_CHECKING:
-    from jevdo.commands.takeover import ManagerCall
-    from jevdo.commands.waiting import Waiting
 
 SELECTOR = "hook"
 STAGED = "the staged content"
@@ -40,7 +37,7 @@ class VerifyOptions(NamedTuple):
     keeps_fixes: bool = False
     """What fixes rewrite is staged. Otherwise a rewrite fails."""
     message_file: str = ""
-    instead_of: "ManagerCall | None" = None
+    instead_of: ManagerCall | None = None
     """Do nothing but raise NotReplaced, unless the Actions do this manager's job."""
 
 
@@ -49,7 +46,7 @@ class Verification(NamedTuple):
     """A ref, a revision, the staged content or the working tree."""
     commit: str | None
     result: Result
-    waiting: "Waiting | None" = None
+    waiting: Waiting | None = None
     """The reviews for lack of which it was refused."""
 
     @property
@@ -178,9 +175,7 @@ def _hooked_picks(workspace: Workspace, library: Library, hooks: Sequence[GitHoo
     return sorted(picks, key=lambda pick: not library.get(pick.action).is_fix)
 
 
-def _require_replaced(library: Library, picks: Sequence[Pick], call: "ManagerCall") -> None:
-    from jevdo.commands.takeover import NotReplaced, is_replaced
-
+def _require_replaced(library: Library, picks: Sequence[Pick], call: ManagerCall) -> None:
     if not is_replaced(library, [library.get(pick.action) for pick in picks], call):
         raise NotReplaced
 

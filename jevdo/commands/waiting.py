@@ -1,19 +1,11 @@
 """The reviews that a hook waits for, and the command that gives them."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
-from jevdo.commands.review import Pending, pending_reviews
+from jevdo.commands.hook_review import Waiting
+from jevdo.commands.review import pending_reviews
 from jevdo.commands.workspace import Workspace
 from jevdo.library.library import Library
-
-
-class Waiting(NamedTuple):
-    library: Library
-    """That of the commit or of the staged content."""
-    pending: Sequence[Pending]
-    explanation: str
-    """Why each Action waits, and what to type."""
 
 
 def waiting_for(workspace: Workspace, library: Library, reasons: Mapping[str, str]) -> Waiting:

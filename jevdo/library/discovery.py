@@ -7,14 +7,15 @@ import math
 import os
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from jevdo.errors import JevError, Problem
 from jevdo.library.action import REVIEWS_DIR, AcceptKind, Action, Param
 from jevdo.library.coverage import Coverage, label_of
 from jevdo.library.git_reading import git_traits, script_traits
-from jevdo.library.implementation import ImplementationText
+from jevdo.library.implementation_text import ImplementationText
 from jevdo.library.params import as_variable
-from jevdo.library.recording import Recording
+from jevdo.library.recording import Reads, Recording
 from jevdo.shell.launchers import program
 from jevdo.tasks import named_files
 from jevdo.tasks.data import table
@@ -25,6 +26,12 @@ from jevdo.tasks.trace import Trace, follow_file_in, follow_in, whole_file
 
 _MAX_COMBINATIONS = 64
 _VARIABLE = re.compile(rb"\$[{(]?([A-Z][A-Z0-9_]*)")
+
+
+class Discovery(NamedTuple):
+    action: Action
+    text: ImplementationText
+    reads: Reads
 
 
 def discover(
@@ -45,7 +52,7 @@ def discover(
     coverage = Coverage()
     scripts = []
     for action in bindings:
-        discovery = _Discovery(action, project, view, found, coverage)
+        discovery = _ProjectTracer(action, project, view, found, coverage)
         discovery.add(ci_commands)
         if action.project and action.package:
             found.labels_by_package[action.project] = discovery.labels
@@ -85,7 +92,7 @@ def _scripts_of(action: Action) -> list[str]:
     return [*action.run, *(check.value for check in action.accept if check.kind == AcceptKind.RUN)]
 
 
-class _Discovery:
+class _ProjectTracer:
     """Adds what one project's form of an Action reaches to `found`."""
 
     def __init__(

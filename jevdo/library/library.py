@@ -4,17 +4,21 @@ import functools
 import os
 import re
 from collections.abc import Callable
-from typing import NamedTuple, TypeVar, cast
+from typing import TYPE_CHECKING, TypeVar, cast
 
 from jevdo.errors import Invalid, JevError, Problem, did_you_mean
 from jevdo.files import code_stamp, digest_of, sha256
 from jevdo.git.snapshot import Snapshot
 from jevdo.git.tree import Tree
 from jevdo.library.action import ACTIONS_DIR, MAX_ACTION_BYTES, REVIEWS_DIR, Action, build_action
-from jevdo.library.implementation import Implementation, ImplementationText
+from jevdo.library.implementation import Implementation
 from jevdo.library.package_projects import with_packages
 from jevdo.library.recording import Reads, Recording, SnapshotAnswers
 from jevdo.store.database import CACHE_SECONDS, Store
+
+if TYPE_CHECKING:
+    from jevdo.library.discovery import Discovery
+    from jevdo.library.implementation_text import ImplementationText
 
 NAME_RULE = "use up to 64 lower-case letters, digits and `-`"
 _NAME = re.compile(r"[a-z0-9][a-z0-9-]{0,63}")
@@ -26,12 +30,6 @@ _IMPLEMENTATIONS_KEPT = 4
 T = TypeVar("T")
 CiCommands = Callable[[Snapshot], list[tuple[str, str, str]]]
 """The (label, script, directory) of every step that `ci: lint` would run."""
-
-
-class _Discovery(NamedTuple):
-    action: Action
-    text: ImplementationText
-    reads: Reads
 
 
 def is_name(name: str) -> bool:
@@ -48,7 +46,7 @@ class Library:
         self._loaded: dict[str, Action] = {}
         self._problems: dict[str, list[Problem]] = {}
         self._implementations: dict[str, Implementation] = {}
-        self._latest_discovery: _Discovery | None = None
+        self._latest_discovery: Discovery | None = None
         self._reads: Reads = []
         """What the implementations that were asked for depend on."""
 
@@ -170,7 +168,7 @@ class Library:
         self.store.put("derived", key, {"stamps": stamps, "reads": reads, "value": value}, CACHE_SECONDS)
         return value
 
-    def implementation_text(self, action: Action) -> ImplementationText:
+    def implementation_text(self, action: Action) -> "ImplementationText":
         """Return the implementation with its text, for a reviewer."""
         return self._discover(action).text
 
@@ -188,16 +186,16 @@ class Library:
         self.store.put("implementation", key, newest_first[:_IMPLEMENTATIONS_KEPT], CACHE_SECONDS)
         return discovery.reads, implementation
 
-    def _discover(self, action: Action) -> _Discovery:
+    def _discover(self, action: Action) -> "Discovery":
         """The latest is kept, since a review asks about one Action several times in a row."""
-        from jevdo.library.discovery import discover
+        from jevdo.library.discovery import Discovery, discover
 
         latest = self._latest_discovery
         if latest is None or latest.action is not action:
             recording = Recording(self.snapshot, self._answers)
             ci_commands = self._ci_commands(recording) if action.ci else []
             text = discover(action.bindings(), recording, ci_commands)
-            latest = self._latest_discovery = _Discovery(action, text, recording.reads)
+            latest = self._latest_discovery = Discovery(action, text, recording.reads)
         return latest
 
     def _with_packages(self, action: Action) -> Action:

@@ -10,11 +10,11 @@ from jevdo.library.implementation import Implementation
 from jevdo.masking import Masker
 from jevdo.receipts.receipt import Choice, Receipt, Verdict
 from jevdo.receipts.store import ReceiptStore
+from jevdo.running.joining import CheckLocks
 from jevdo.running.plan import Plan, Step
 
 if TYPE_CHECKING:
     from jevdo.running.command_plan import Expansion
-    from jevdo.running.joining import CheckLocks
 
 Judge = Callable[[str, str], Verdict]
 """Rates a statement about an output."""
@@ -37,5 +37,5 @@ class Context(NamedTuple):
     judge: Judge | None = None
     accept_only: bool = False
     """The work was already done: only the goals' acceptance checks run."""
-    check_locks: "CheckLocks | None" = None
+    check_locks: CheckLocks | None = None
     """For a proof, which other processes may be working on too."""
