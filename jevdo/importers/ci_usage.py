@@ -78,8 +78,16 @@ class CiUsage:
 
     def runs_only_after(self, task: ClassifiedTask, earlier: ClassifiedTask) -> bool:
         """Return whether CI runs the task, and each job that does has begun the other one by then."""
-        jobs = [commands for commands in self._commands_of_jobs if start_of(task.trace, commands) is not None]
+        jobs = self._jobs_with(task)
         return bool(jobs) and all(comes_after(task.trace, earlier.trace, commands) for commands in jobs)
+
+    def runs_in_one_job(self, task: ClassifiedTask, other: ClassifiedTask) -> bool:
+        """Return whether some job runs both, so that the one needs no more of a machine than the other."""
+        jobs = self._jobs_with(task)
+        return any(start_of(other.trace, commands) is not None for commands in jobs)
+
+    def _jobs_with(self, task: ClassifiedTask) -> list[list[ShellCommand]]:
+        return [commands for commands in self._commands_of_jobs if start_of(task.trace, commands) is not None]
 
     def _add(self, step: _TracedStep) -> None:
         trace = step.trace

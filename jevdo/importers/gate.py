@@ -3,11 +3,12 @@
 import re
 from collections.abc import Sequence
 
+from jevdo.ci.name_heuristics import says_benchmark_or_e2e
 from jevdo.enums import Effect, Trait
 from jevdo.importers.ci_usage import CiUsage
 from jevdo.importers.model import ClassifiedTask
 from jevdo.importers.roles import LINT_NAMES, PLAIN_TEST_NAMES, TEST_NAMES, by_preference, lints, tests
-from jevdo.importers.task_tools import tools_of, work_of
+from jevdo.importers.task_tools import start_of, tools_of, work_of
 from jevdo.shell.launchers import program, unwrap
 from jevdo.shell.traits import traits
 from jevdo.tools.linters import checks_links, is_audit
@@ -37,7 +38,7 @@ def before_push(tasks: Tasks, test: ClassifiedTask | None, ci: CiUsage) -> list[
 
 
 def tests_for_gate(usable: Tasks, test: ClassifiedTask | None, ci: CiUsage) -> list[ClassifiedTask]:
-    """Return the main tests, and those for another test runner, as in a project with two languages."""
+    """Return the main tests, those for another runner as in a project with two languages, and CI's further ones."""
     if test is None:
         return []
     chosen = _main_tests(usable, test, ci)
@@ -46,7 +47,20 @@ def tests_for_gate(usable: Tasks, test: ClassifiedTask | None, ci: CiUsage) -> l
         runners = _test_runners([task])
         if is_wanted and runners and runners.isdisjoint(_test_runners(chosen)) and task not in chosen:
             chosen.append(task)
+    for task in usable:
+        if chosen and _is_a_further_suite(task, chosen, ci):
+            chosen.append(task)
     return chosen
+
+
+def _is_a_further_suite(task: ClassifiedTask, chosen: Tasks, ci: CiUsage) -> bool:
+    """Return whether it has other tests, such as `test:esm`, that CI runs in the job of the main ones."""
+    if not task.name.startswith("test") or not tests(task) or says_benchmark_or_e2e(task.name):
+        return False
+    # With a few more options, such as `--coverage`, they are the same tests.
+    if any(start_of(other.trace, task.trace.commands) is not None for other in chosen):
+        return False
+    return ci.calls(task) and ci.runs_in_one_job(task, chosen[0]) and not _asks_a_service(task)
 
 
 def outermost(tasks: Tasks) -> list[ClassifiedTask]:

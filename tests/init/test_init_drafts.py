@@ -281,6 +281,11 @@ TWO_LANGUAGES = ["npm run test", "poetry run pytest"]
             | workflow("npm test", "npm run lint"),
             ["npm run unit"],
         ),
+        (
+            {"package.json": scripts(test="jest a", test__b="jest b", test__cov="jest a --coverage", test__c="jest c")}
+            | workflow("npm test", "npm run test:b", "npm run test:cov"),
+            ["npm run test", "npm run test:b"],
+        ),
         (POETRY | {"package.json": scripts(test="jest")} | workflow("npm test", "poetry run pytest"), TWO_LANGUAGES),
         (
             POETRY | workflow("poetry run pytest", "! poetry run mypy bad.py", "poetry run mypy a || true"),
