@@ -7,7 +7,7 @@ from enum import StrEnum
 from jevdo.enums import Effect, Trait
 from jevdo.importers.model import Candidate, ClassifiedTask, words_of
 from jevdo.importers.roles import TYPE_CHECK_NAMES
-from jevdo.importers.task_tools import rebuilds, reruns_tests, tools_of
+from jevdo.importers.task_tools import rebuilds, reruns_tests, tools_of, usual_name
 from jevdo.shell.traits import traits
 from jevdo.tasks.trace import Trace
 from jevdo.tools.programs import Checks, Kind, checks, tool
@@ -71,7 +71,7 @@ def describe(task: ClassifiedTask) -> str:
     if _is_informative(summary, task.candidate):
         return _capitalised(summary)
 
-    names = [_OBVIOUS_SUBCOMMAND.sub("", name) for name in _main_tools(task)]
+    names = [_OBVIOUS_SUBCOMMAND.sub("", usual_name(name)) for name in _main_tools(task)]
     tools = list(dict.fromkeys(names))[:MAX_TOOLS]
     purpose = _capitalised(_purpose(task, words_of(" ".join(tools))))
     if not tools:

@@ -10,7 +10,7 @@ from jevdo.enums import Effect, Trait
 from jevdo.importers.descriptions import TaskJob, jobs_of, linting_jobs
 from jevdo.importers.model import ClassifiedTask, words_of
 from jevdo.importers.roles import TEST_NAMES, TYPE_CHECK_NAMES, by_preference, is_service, ships, tests
-from jevdo.importers.task_tools import rebuilds, reruns_tests, tools_of
+from jevdo.importers.task_tools import rebuilds, reruns_tests, tools_of, usual_name
 from jevdo.shell.traits import traits
 from jevdo.tasks.readers import precommit
 from jevdo.tools.ecosystems import manager_programs
@@ -25,6 +25,7 @@ OF_THE_GATE = (
 )
 OF_THE_SETUP = ("install the dependencies", "install everything", "set up the project", "set up the dev environment")
 _OF_COVERAGE = (
+    "check the coverage",
     "check the test coverage",
     "show the coverage",
     "run the tests with coverage",
@@ -48,7 +49,8 @@ _GENERAL_WORD = re.compile(
 _PYTHON_BUILDERS = frozenset(
     {"build", "pyproject-build", "flit", "hatch", "maturin", "pdm", "poetry", "setup.py", "uv"}
 )
-_USUAL_NAMES = {"py.test": "pytest", "sphinx-build": "sphinx"}
+_NPM_PUBLISHERS = frozenset({"npm", "pnpm", "yarn", "changeset", "clean-publish"})
+_PYPI_PUBLISHERS = _PYTHON_BUILDERS | {"twine"}
 
 
 class _Job(NamedTuple):
@@ -89,7 +91,7 @@ def _everyday_jobs(*, has_setup: bool) -> list[_Job]:
     format_names = ("(format|fmt|prettier)-(fix|write)|fix-(format|fmt|prettier)", "format|fmt|reformat")
     build_names = ("build", "compile|build-all", "dist|sdist|package|pack|wheel")
     docs_names = ("docs?", "docs?-build|build-docs?", r"docs?-(html|api|gen\w*)|(gen\w*|api|html)-?docs?|typedoc")
-    coverage_names = ("(tests?-?)?cov(er|erage)?", "(tests?-)?cov(erage)?-(report|html)")
+    coverage_names = ("(tests?-?(with-)?)?cov(er|erage)?", "(tests?-)?cov(erage)?-(report|html)")
     update_names = ("(update|upgrade)-(deps|dependencies|requirements)|deps-(update|upgrade)",)
     jobs = [
         _Job(["lint the code", "check for lint errors"], lint_names, _may_check, TaskJob.LINT),
@@ -119,6 +121,8 @@ def _everyday_jobs(*, has_setup: bool) -> list[_Job]:
         _Job(["create a changeset", "add a new changeset"], ["changeset"], _may_fix),
         _Job(["update the dependencies"], update_names, _is_plain),
         _Job(_OF_A_RELEASE, ["release", "publish"], ships),
+        _Job(["publish to npm"], ["release", "publish"], partial(_ships_with, _NPM_PUBLISHERS)),
+        _Job(["publish to PyPI"], ["release", "publish"], partial(_ships_with, _PYPI_PUBLISHERS)),
     ]
     if not has_setup:
         setup_names = ("setup|bootstrap|(install-)?(dev-)?(deps|dependencies|requirements)", "install(-dev)?|init")
@@ -133,6 +137,8 @@ def _holder(job: _Job, narrowest_first: Sequence[ClassifiedTask]) -> ClassifiedT
         for task in able:
             if re.fullmatch(names, task.name):
                 return task
+    if by_preference(narrowest_first, job.names[:1]):  # Beside a `lint` that fixes, `test` is still not the linter.
+        able = [task for task in able if not tests(task)]
     return next((task for task in able if job.work in _jobs(task) and _is_general(task)), None)
 
 
@@ -261,6 +267,10 @@ def _builds_python_package(task: ClassifiedTask) -> bool:
     return _is_plain(task) and not _PYTHON_BUILDERS.isdisjoint(builders)
 
 
+def _ships_with(publishers: frozenset[str], task: ClassifiedTask) -> bool:
+    return ships(task) and any(name.split()[0] in publishers for name in tools_of(task.trace, Trait.PUBLISHES))
+
+
 def _serves_docs(task: ClassifiedTask) -> bool:
     return is_service(task) or (task.effect == Effect.CHANGE and "serve" in words_of(task.name))
 
@@ -289,5 +299,5 @@ def _spoken_tools(task: ClassifiedTask) -> list[str]:
             if subcommand in ("clippy", "vet"):
                 names.append(subcommand)
         else:
-            names.append(_USUAL_NAMES.get(first, first))
+            names.append(usual_name(first))
     return list(dict.fromkeys(names))

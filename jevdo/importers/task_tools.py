@@ -13,6 +13,7 @@ from jevdo.tasks.trace import Trace
 from jevdo.tools.programs import Kind, tool
 
 _WORK = frozenset({Trait.LINTS, Trait.TESTS, Trait.REWRITES, Trait.BUILDS, Trait.PUBLISHES, Trait.WATCHES})
+_USUAL_NAMES = {"py.test": "pytest", "sphinx-build": "sphinx"}
 _PLUMBING = ("touch", "find", "sed", "sh", "bash")
 
 
@@ -28,6 +29,11 @@ def tools_of(trace: Trace, trait: Trait | None = None) -> list[str]:
         if re.fullmatch(r"[\w. -]+", name) and not name.endswith(" clean"):
             found.append(name)
     return list(dict.fromkeys(found))
+
+
+def usual_name(name: str) -> str:
+    """Return what people call a program."""
+    return _USUAL_NAMES.get(name, name)
 
 
 def work_of(trace: Trace) -> set[tuple[str, ...]]:

@@ -51,6 +51,8 @@ def implied_words(action: Action, stated: list[Word], verbs: list[Word], script:
     operations = implied | senses_of(verbs) | senses_of(read_words(action.name))
     if action.is_check or operations & _NOT_APPLYING:
         implied.discard("apply")
+    if action.is_check:
+        implied.discard("build")  # What it builds on the way is not what it is for.
 
     if not action.is_irreversible:
         implied |= _harmless_assumptions(action, all_senses, starts_the_app=starts_the_app)
@@ -85,6 +87,8 @@ def example_words(example: list[Word]) -> list[Word]:
     words = with_implied(example)
     if gives_verdict(example):
         words += map(word_for, sorted(_TRUE_OF_ANY_CHECK))
+    elif any(word.means("fix") for word in example):
+        words.append(word_for("problem"))
     return words
 
 
@@ -117,6 +121,8 @@ def _only_program(action: Action) -> str | None:
 def _starts_the_app(action: Action, verbs: list[Word]) -> bool:
     if action.name not in _STARTS_THE_APP or " the tests" in action.description:
         return False
+    if not verbs:
+        return "environment" not in action.description  # "Dev environment with all dependencies"
     return all(verb.means("start", "open", "preview", "watch", "reload") for verb in verbs)
 
 

@@ -30,6 +30,9 @@ COMMAND_WEIGHT = 1.0
 PROJECT = ""
 """The name of the slot that holds an Action's projects."""
 
+PATH = re.compile(r"(?<![\w-])[\w-]+(?:[/.][a-z_][\w-]*)+", re.ASCII | re.IGNORECASE)
+"""A word with a directory or an extension."""
+
 _PLACE_MEANT_BY_VALUE = {"test": "qa", "testing": "qa", "live": "production", "pre": "staging"}
 _MAX_SCRIPT_CHARACTERS = 600
 _MAX_PROGRAM_CHARACTERS = 40
@@ -88,6 +91,8 @@ class Profile(NamedTuple):
     accepted_verbs: list[str]
     """Every word that may stand as the verb of a request for it."""
     programs: list[str]
+    paths: list[str]
+    """The paths that its description, examples and command name."""
 
     @property
     def is_irreversible(self) -> bool:
@@ -164,6 +169,7 @@ class ActionWords:
             destination=_texts(destination(self._prose)),
             accepted_verbs=sorted(set(_texts(self._accepted_verbs()))),
             programs=self._programs(),
+            paths=PATH.findall(" ".join([action.description, *action.examples, *action.run])[:_MAX_SCRIPT_CHARACTERS]),
         )
 
     def _inside_phrases(self) -> list[Word]:

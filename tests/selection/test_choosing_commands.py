@@ -140,10 +140,10 @@ def test_eval_scores_the_repositorys_own_library_and_runs_nothing(shop, jev):
     assert shop.jev("eval", "cases.yml", env=jev.env).code == 5
 
 
-@pytest.mark.parametrize(("cases", "exact", "top3"), [("requests.json", 0.73, 0.95), ("near-misses.json", 0.78, 0.96)])
+@pytest.mark.parametrize(("cases", "exact", "top3"), [("requests.json", 0.74, 0.96), ("near-misses.json", 0.79, 0.97)])
 def test_the_offline_selector_meets_its_targets_outside_any_repository(repo, cases, exact, top3):
     score = repo.jev("eval", PROJECT / "benchmarks/cases" / cases, "--json", cwd="..").json["selection"]
-    assert (score["wrong"] <= 0.01 * score["requests"], score["wrong_irreversible"]) == (True, 0)
+    assert (score["wrong"] <= 0.005 * score["requests"], score["wrong_irreversible"]) == (True, 0)
     assert score["exact"] >= exact * score["runnable"]
     assert score["top3"] >= top3 * score["runnable"]
 

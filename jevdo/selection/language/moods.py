@@ -16,7 +16,7 @@ from jevdo.selection.language.words import (
 
 _SKIPPED_AT_START = (WordRole.FILLER, WordRole.ONLY, WordRole.PREPOSITION, WordRole.POLITE)
 _OPENS_A_YES_OR_NO = ("is", "are", "am", "do", "does", "any", "can", "will", "ready", "good", "ok", "safe")
-_PROBLEM = re.compile(r" (error|problem|issue|warning)")  # within a phrase: "type errors"
+_VERDICT_IN_PHRASE = re.compile(r" (error|problem|issue|warning|safe)")  # "type errors"
 
 
 class Mood(StrEnum):
@@ -67,7 +67,9 @@ def as_request_to_check(words: list[Word]) -> list[Word] | None:
         return [check, *content]  # "does it compile?"
     subject = [word for word in content if not word.means("fail") and word.text != "clean"]
     asks_for_verdict = (
-        last.may_mean("pass", "problem") or last.text in ("formatted", "formatting") or _PROBLEM.search(last.text)
+        last.may_mean("pass", "problem")
+        or last.text in ("formatted", "formatting")
+        or _VERDICT_IN_PHRASE.search(last.text)
     )
     if opening in ("can", "will") or not subject or not (asks_for_verdict or subject != content):
         return None

@@ -142,7 +142,7 @@ class Matcher:
         matched = list(scores)
         stated = [word for word in matched if scores[word] not in _SCORES_OF_IMPLIED_WORDS]
         unmatched = [word for word in self._free_words(binding) if word not in scores]
-        if profile.effect is not Effect.CHECK and not binding.values and self._has_only_loose_ties(profile, stated):
+        if profile.effect is not Effect.CHECK and not binding.values and self._has_only_loose_ties(profile, scores):
             return None
         words = MatchedWords(profile, matched, stated, unmatched, has_values=bool(binding.values))
         if not (words.identify_action() or (profile.is_irreversible and self.matches_strictly(profile, binding))):
@@ -155,10 +155,12 @@ class Matcher:
         unsaid = words.unsaid_in(nearest_name) + len(binding.missing)
         return Match(profile, binding, unsaid, self._extra(binding, nearest_name), wording, [], _score(scores, binding))
 
-    def _has_only_loose_ties(self, profile: Profile, stated: list[Word]) -> bool:
-        """Whether no word is the Action's own or a synonym: "update the dependencies" is not "Bump the package"."""
-        is_close = [profile.name in self._index.with_word(word, at_least=SYNONYM) for word in stated]
-        return bool(stated) and not any(is_close)
+    def _has_only_loose_ties(self, profile: Profile, scores: Mapping[Word, float]) -> bool:
+        """Whether each word is only loosely the Action's: "update the dependencies" is not "Bump the package"."""
+        for word, score in scores.items():
+            if self._index.with_word(word, at_least=SYNONYM).get(profile.name, 0) >= score:
+                return False
+        return True
 
     def _match_example(self, profile: Profile, binding: Binding, example: list[Word]) -> Match | None:
         """Match a clause that says all that matters in the example."""
@@ -197,7 +199,10 @@ class Matcher:
         in_example = example_words(example)
         scores = {}
         for word in self._free_words(binding):
-            if any(_stands_for(word, one) for one in in_example):
+            alike = [one for one in in_example if _stands_for(word, one)]
+            if word is self._command.verb:  # To "commit" is not to run the tool called `committed`.
+                alike = [one for one in alike if not one.is_past or word.is_past]
+            if alike:
                 scores[word] = NAME_WEIGHT
             elif profile.name in self._own_scores[word]:
                 if word is self._command.verb and not _accepts_verb(profile, word):

@@ -16,6 +16,7 @@ from jevdo.selection.offline.ellipsis import Neighbours, is_bare_fix
 from jevdo.selection.offline.match import Match, Matcher
 from jevdo.selection.offline.spelling import correct_spelling
 from jevdo.selection.parts import MAX_CLAUSES, NOT_A_COMMAND, asks_to_make_pass, is_recheck, uncovered_part
+from jevdo.selection.profiles import PATH
 from jevdo.selection.prohibitions import apply_prohibitions
 from jevdo.selection.ranking import related_actions
 from jevdo.selection.selection import RequestPart, Selection, Selector, top_suggestions
@@ -163,6 +164,8 @@ class _OfflineSelector:
         name = best.profile.name
         if len(matches) > 1 and not _leads_clearly(best, matches[1]):
             return f'"{text}" could mean `{name}` or `{matches[1].profile.name}`'
+        if path := _unknown_path(text, best):
+            return f'nothing says that `{name}` is about "{path}"'
         if best.unsaid:
             rival = fullest.rival_in_wording(best.profile)
             if rival:
@@ -180,6 +183,12 @@ class _OfflineSelector:
         if any(clause.mood is Mood.REMARK for clause in self._clauses):
             return False
         return read_words(text) == read_words(text, self._speller)
+
+
+def _unknown_path(text: str, match: Match) -> str | None:
+    """A path in the clause that is neither a value nor the Action's own. Word by word, `src/app.py` says nothing."""
+    known = " ".join([*match.profile.paths, *match.binding.values.values()]).lower()
+    return next((path for path in PATH.findall(text) if path.lower() not in known), None)
 
 
 def _leads_clearly(best: Match, second: Match) -> bool:
