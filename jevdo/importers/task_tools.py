@@ -44,7 +44,8 @@ def work_of(trace: Trace) -> set[tuple[str, ...]]:
 
 def start_of(trace: Trace, commands: Sequence[ShellCommand]) -> int | None:
     """Return the position of the first command that does some of a task's work, perhaps with more arguments."""
-    work = work_of(trace)
+    # A file of tests that is run directly is no known tool.
+    work = work_of(trace) or {unwrap(command.words) for command in trace.commands[-1:]}
     for position, command in enumerate(commands):
         words = unwrap(command.words)
         if any(words[: len(own)] == own for own in work):

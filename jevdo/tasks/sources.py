@@ -17,6 +17,7 @@ _TOOLING_DIRECTORY = re.compile(
     re.VERBOSE,
 )
 _TEST_FILE = re.compile(r"(test_.*|conftest|.*_test)\.(py|go|rb)|.*\.(test|spec)\.\w+|.*_spec\.rb")
+_TEST_CASE = re.compile(r"""(?m)^class \w+\([\w.]*TestCase\):|^(await )?(test|describe|it)\(\s*['"`]""")
 _ENTRY_POINT = re.compile(
     r"(run[_-]?)?(checks?|tests?|verify|smoke|bench\w*|app|main|index|server|manage)([_-][\w-]+)?"
 )
@@ -35,6 +36,14 @@ def is_tooling(directory: str) -> bool:
 def is_test(path: str) -> bool:
     """Whether the file is named like a test."""
     return bool(_TEST_FILE.fullmatch(posixpath.basename(path)))
+
+
+def holds_test_cases(project: Project, path: str) -> bool:
+    """Whether a file such as `test.js` or `test/index.js` is the tests themselves, and no script that starts them."""
+    stem = posixpath.splitext(posixpath.basename(path))[0]
+    if stem not in ("test", "tests") and not is_in_test_suite(path):
+        return False
+    return path.endswith((".py", "js", "ts")) and bool(_TEST_CASE.search(project.text(path)))
 
 
 def is_in_test_suite(path: str) -> bool:

@@ -22,7 +22,7 @@ from jevdo.shell.wrappers import fed_commands, inner_scripts, package_binary
 from jevdo.tasks import languages, locate, runners
 from jevdo.tasks.collector import Collector, PlacedCommand
 from jevdo.tasks.project import MAX_PARSED_BYTES, Project
-from jevdo.tasks.sources import is_application, is_helper, is_test, is_tooling
+from jevdo.tasks.sources import holds_test_cases, is_application, is_helper, is_test, is_tooling
 from jevdo.tasks.task_tracer import TaskTracer
 from jevdo.tasks.worklist import Worklist
 from jevdo.tools.programs import programs_that
@@ -303,7 +303,7 @@ class Tracer:
     def _note_if_input(self, path: str, scope: Scope) -> None:
         """Note a program that is the project's everyday work: a test, or the application that `start` runs."""
         leads = self.collector.leads
-        if is_test(path) and not is_tooling(posixpath.dirname(path)):
+        if (is_test(path) or holds_test_cases(self._project, path)) and not is_tooling(posixpath.dirname(path)):
             leads.inputs.add(path)
         if not scope.starts_application:
             return

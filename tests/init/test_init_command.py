@@ -87,6 +87,22 @@ def test_it_warns_when_a_push_would_leave_out_the_tests(repo, makefile, file, wa
     assert ("a push will run no tests" in repo.jev("init").out) == warns
 
 
+@pytest.mark.parametrize(
+    ("run", "text", "stays"),
+    [
+        ("node test.js", "import test from 'node:test'\ntest('a', () => {})\n", True),
+        ("python3 tests.py", "import unittest\nclass A(unittest.TestCase):\n    pass\n", True),
+        ("python3 tests.py", "import pytest\npytest.main(['-x'])\n", False),
+    ],
+)
+def test_an_edit_to_the_only_file_of_tests_needs_no_review(repo, run, text, stays):
+    file = run.split()[1]
+    repo.write(file, text)
+    repo.action("test", run=run, effect="check")
+    repo.write(file, f"{text}more()\n")
+    assert (statuses(repo)["test"] == "active") == stays
+
+
 def test_with_no_tasks_it_says_what_to_do_and_writes_nothing(repo):
     assert "jev add" in repo.jev("init").out
     assert repo.git("status", "--porcelain") == ""
