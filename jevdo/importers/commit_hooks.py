@@ -21,6 +21,8 @@ _COMMITLINT_FILES = (".commitlintrc", ".commitlintrc.*", "commitlint.config.*")
 _OTHER_MANAGERS_FILES = ("lefthook.*", ".lefthook.*", ".husky/pre-commit", "hk.pkl", ".overcommit.yml", ".nano-staged*")
 _HOOK_TABLES = (("simple-git-hooks",), ("husky", "hooks"), ("gitHooks",))
 """Where package.json may hold git hooks."""
+_SCRIPT_CALL = re.compile(r"\b(?:npm|pnpm|yarn|bun)(?: +(?:run|run-script|-\S+))* +(\S+)")
+"""Finds the name of a package script. `npx NAME` starts a program, even where a script has that name."""
 _COMMITLINT_MESSAGE_OPTION = re.compile(r"(^| )(--edit|-e|--env|-E)([ =][^- ]\S*)?(?= |$)")
 
 
@@ -124,7 +126,7 @@ def _options_in_hook(project: Project, hook: str, program: str) -> str | None:
     """Return the words that the project's git hook gives a program, itself or through a script. None if no call."""
     text = _hook_script(project, hook)
     scripts = table(project.data("package.json"), "scripts")
-    called = [text_of(scripts[word]) for word in text.split() if word in scripts]
+    called = [text_of(scripts[name]) for name in _SCRIPT_CALL.findall(text) if name in scripts]
     call = re.compile(rf"(?m)^[^#\n]*?(?<![\w.-]){program}(?![\w.:-])([^\n;&|#<>]*)")
     for script in (*called, text):
         if found := call.search(script):
