@@ -7,13 +7,15 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from jevdo.caller import Caller
+from jevdo.caller import Caller, Interface
 from jevdo.environment import has_activated_venv, is_venv, step_env, with_own_venv
 from jevdo.errors import Unverifiable, first_few
 from jevdo.files import is_within, read_text
 from jevdo.git.repo import GitError, Repo
 from jevdo.git.snapshot import Snapshot
 from jevdo.packages import siblings
+from jevdo.process.locks import locked
+from jevdo.process.runs import GRACE_SECONDS
 from jevdo.scratch import layout, package_sets, pool, sweep, tool_versions
 from jevdo.scratch.carrying import carried_in
 from jevdo.scratch.dependencies import Dependencies, Packages, Situation
@@ -22,6 +24,7 @@ from jevdo.scratch.options import CheckoutOptions
 from jevdo.scratch.paths import PathMap
 from jevdo.scratch.task_caches import TaskCache, task_caches
 from jevdo.scratch.tox_environments import ToxEnvironments
+from jevdo.store.background import BackgroundState
 
 # The user's own places, even where they lie inside the checkout.
 _NEVER_TRANSLATED = ("HOME", "TMPDIR", "XDG_", "SSH_", "GIT_", "JEV_")
@@ -54,6 +57,8 @@ def scratch_checkout(snapshot: Snapshot, caller: Caller, options: CheckoutOption
     """Locked until the block ends. A checkout whose last user was killed, or failed to prepare it, is made afresh."""
     with contextlib.ExitStack() as lock, contextlib.ExitStack() as carried_files:
         try:
+            if snapshot.staged and caller.interface == Interface.HOOK:
+                _end_background_run(snapshot.repo, caller)
             depth = siblings.levels_above(snapshot) if options.steps else 0
             slot = lock.enter_context(pool.claim(snapshot.repo, options.purpose, caller, least_depth=depth))
             was_used = os.path.isdir(slot.root)
@@ -75,6 +80,18 @@ def scratch_checkout(snapshot: Snapshot, caller: Caller, options: CheckoutOption
             scratch.tox_environments.put_away()
             scratch.dependencies.put_away()
             pool.release(slot)
+
+
+def _end_background_run(repo: Repo, caller: Caller) -> None:
+    """Free the checkout of the background run, which the new commit would cancel anyway.
+
+    Otherwise the commit would wait for a second checkout's packages, and share the processors with that run.
+    """
+    state = BackgroundState(repo.git_dir)
+    if os.path.isdir(state.directory):
+        state.want_nothing()
+        with locked(state.lock, timeout=2 * GRACE_SECONDS, interrupt=caller.interrupt):
+            pass  # The run gives up this lock after its checkout.
 
 
 def _prepare(

@@ -239,3 +239,18 @@ def test_a_push_shows_only_the_output_of_checks_that_fail(repo):
     commit_state(repo, "bad")
     refusal = assert_refused(repo)
     assert "state is bad" in refusal and "chatter" not in refusal
+
+
+def test_a_commit_hook_takes_over_the_checkout_of_the_run_for_the_commit_before(repo):
+    repo.action("where", effect="check", hooks=["pre-commit"], run='pwd >>"$RUNS.places"')
+    in_background(repo)
+    repo.git("add", "-A")
+    repo.git("commit", "-qm", "One")
+    older = waiting_check(repo)
+    repo.write("state", "good 2\n")
+    repo.git("commit", "-qam", "Two")
+    first, second = Path(f"{repo.env['RUNS']}.places").read_text().splitlines()
+    assert first == second and not is_alive(older)
+    open_gate(repo)
+    wait_until_idle(repo)
+    assert "reused" in assert_allowed(repo)
