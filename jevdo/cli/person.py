@@ -25,9 +25,11 @@ class TerminalPerson:
         click.echo(visible(question), err=True)
         for number, option in enumerate(options, 1):
             click.echo(f"  {number}. {one_line(option)}", err=True)
-        kind = click.IntRange(0, len(options))
-        answer: int = click.prompt("Pick one (Enter for none)", 0, type=kind, show_default=False, err=True)
-        return answer - 1 if answer else None
+        numbers = [str(number) for number in range(1, len(options) + 1)]
+        while answer := self.ask("Pick one by its number (Enter for none)").strip():
+            if answer in numbers:
+                return numbers.index(answer)
+        return None
 
     def ask(self, question: str) -> str:
         return str(click.prompt(visible(question), default="", show_default=False, err=True))

@@ -66,7 +66,7 @@ def _guarded(hooks: Sequence[str]) -> set[str]:
 def _mention_the_others(workspace: Workspace, found: _HookedActions) -> None:
     if found.unrelated:
         names = first_few(found.unrelated)
-        workspace.caller.events.note(f"stale or invalid, but not needed here: {names}; see `jev review`")
+        workspace.caller.events.note(f"this hook can go on, but `jev review` is due for {names}")
     if found.unrecorded:
         names = first_few(found.unrecorded)
         workspace.caller.events.note(f"approved in this clone only: {names}; commit {REVIEWS_DIR}/ to share that")

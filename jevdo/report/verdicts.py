@@ -11,10 +11,14 @@ def verdicts_text(style: Style, verifications: Sequence[Verification], refusal: 
     """Return the changes that need review, then what passed, then under the heading `refusal` what did not."""
     lines = _reviews(style, verifications)
     lines += [_verdict(style, one) for one in verifications if one.result.outcome == Outcome.PASSED]
-    not_passed = [_verdict(style, one) for one in verifications if one.result.outcome != Outcome.PASSED]
+    not_passed = [one for one in verifications if one.result.outcome != Outcome.PASSED]
     if not_passed and refusal:
         lines.append(style.paint(refusal, "bold"))
-    return "\n".join(lines + not_passed)
+    for verification in not_passed:
+        lines.append(_verdict(style, verification))
+        if refusal and (command := _command_to_reproduce(verification)):
+            lines.append(f"  reproduce it with `{command}`")
+    return "\n".join(lines)
 
 
 def _reviews(style: Style, verifications: Sequence[Verification]) -> list[str]:
@@ -35,9 +39,13 @@ def _verdict(style: Style, verification: Verification) -> str:
         return "\n  ".join([f"{head}: {first}", *map(str.lstrip, notes)])
     import textwrap
 
-    lines = [head, textwrap.indent(visible(result.reason), "  ")]
+    return "\n".join([head, textwrap.indent(visible(result.reason), "  ")])
+
+
+def _command_to_reproduce(verification: Verification) -> str:
+    """Return the command that runs a hook's checks again, or "" if the hook stopped before it ran any."""
+    if not verification.result.receipts:
+        return ""
     if verification.commit:
-        lines.append(f"  reproduce it with `jev verify {verification.commit[:10]}`")
-    elif verification.name == STAGED:
-        lines.append("  reproduce it with `jev verify --staged`")
-    return "\n".join(lines)
+        return f"jev verify {verification.commit[:10]}"
+    return "jev verify --staged" if verification.name == STAGED else ""

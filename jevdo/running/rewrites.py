@@ -39,6 +39,11 @@ class Rewrites:
             return receipt._replace(outcome=Outcome.FAILED, reason=reason)
         return receipt._replace(outcome=Outcome.PASSED, reason=f"fixed {first_few(self.changes.paths)}")
 
+    def refuse(self, receipt: Receipt) -> Receipt:
+        """Return the receipt of a fix that was run as a check, and found something to rewrite."""
+        reason = f"it would rewrite {first_few(self.changes.paths)}; `jev do {self._action.name}` fixes your files"
+        return receipt._replace(outcome=Outcome.FAILED, reason=reason, patch=self.changes.text)
+
     def stage(self) -> None:
         """Stage the changes in the scratch checkout, so that the next fix finds them as it would at a commit."""
         update = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")

@@ -173,8 +173,12 @@ class StepRunner:
             )
         if not rewrites.changes.paths:
             return receipt
-        if self._placed.on_change() is OnChange.FAIL or receipt.outcome == Outcome.UNVERIFIED:
+        must_not_rewrite = self._placed.on_change() is OnChange.FAIL
+        if receipt.outcome == Outcome.UNVERIFIED or (must_not_rewrite and not self._site.proves):
             return self._judge_changes(receipt, rewrites.changes, alone=True)
+        if must_not_rewrite:
+            self.saw_changes = True
+            return rewrites.refuse(receipt)
 
         receipt = rewrites.judge(receipt, self._placed.files)
         if receipt.outcome == Outcome.PASSED:

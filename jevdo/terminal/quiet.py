@@ -1,5 +1,6 @@
 """A hook's events: a check that passes is one line, and only one that does not shows its output."""
 
+import re
 from collections.abc import Mapping
 
 from jevdo.caller import Interrupt
@@ -7,6 +8,14 @@ from jevdo.enums import Outcome
 from jevdo.report.style import one_line
 from jevdo.running.capture import Capture
 from jevdo.terminal.console import Console
+
+_SCRATCH_ROOT = r"(?<![^\s\"'(\[])/\S{0,300}?/(\w+_[0-9a-f]{10}_\d)/(?:parent/)*\1/(?=[\w.])"
+"""A scratch checkout's root at the start of a path, as `scratch/pool.py` names it."""
+
+
+def _with_relative_paths(output: str) -> str:
+    """Return output whose paths lead to the user's files. An edit to the scratch checkout's copy would be lost."""
+    return re.sub(_SCRATCH_ROOT, "", output)
 
 
 class QuietConsole(Console):
@@ -26,5 +35,5 @@ class QuietConsole(Console):
             capture = self._captures.pop(label, None)
             if capture and outcome != Outcome.PASSED and (text := capture.text().rstrip()):
                 self.say(self.style.paint(f"output of {one_line(label)}:", "dim"))
-                self.say(text)
+                self.say(_with_relative_paths(text))
             super().finished(label, outcome, detail, seconds)

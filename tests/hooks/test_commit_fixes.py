@@ -284,3 +284,15 @@ def test_a_script_with_no_place_for_its_files_is_reported(repo):
 def test_the_matrix_has_a_job_for_a_hooked_fix(repo):
     repo.action("tidy", run="true", effect="fix", hooks=["pre-commit"])
     assert '"tidy"' in repo.jev("list", "--format", "github-matrix").out
+
+
+def test_a_refusal_names_the_users_files_and_the_command_that_fixes_them(repo):
+    hooked(repo, run=f'echo "$PWD/a.txt:3 in file://$PWD/b.txt"; {TIDY}', hooks=["pre-push"])
+    add_remote(repo)
+    stage(repo)
+    repo.git("commit", "-qm", "Untidy")
+    told = repo.run("git", "push", "origin", "HEAD").err
+    assert "\na.txt:3 in file:///" in told and "reproduce it with `jev verify " in told
+    assert "it would rewrite a.txt; `jev do tidy` fixes your files" in told
+    assert "reproduce it" not in repo.jev("verify").err
+    assert repo.jev("do", "tidy").code == 0 and repo.read("a.txt") == text(l3="new")

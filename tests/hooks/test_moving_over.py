@@ -164,3 +164,21 @@ def test_plain_formatters_become_fixes_only_without_a_hook_manager(repo, files, 
     repo.write("lefthook.yml", "{}")
     repo.jev("init")
     assert not any(b"effect: fix" in file.read_bytes() for file in repo.path.glob(".jev/actions/*"))
+
+
+@pytest.mark.parametrize(
+    ("hook", "options"),
+    [
+        ("npx --no-install commitlint --edit $1", ""),
+        ("pnpm exec commitlint --edit $1", ""),
+        ("npm run -s commitlint -- --edit $1", "--strict "),
+        ("yarn commitlint --edit $1", "--strict "),
+    ],
+)
+def test_a_script_lends_its_options_only_where_the_hook_calls_it(repo, hook, options):
+    package = {"scripts": {"commitlint": "commitlint --strict"}, "devDependencies": {"@commitlint/cli": "1"}}
+    repo.write("package.json", json.dumps(package))
+    repo.write(".husky/commit-msg", hook)
+    repo.write(".commitlintrc.json", "{}")
+    repo.jev("init")
+    assert f'run: npx commitlint {options}--edit "$1"' in repo.read(".jev/actions/commitlint-hook.yaml")

@@ -67,13 +67,12 @@ def install(
     if replaces_pre_commit:
         # With git 2.54 or later prek has no hook file. `takeover.sh` runs its command where no Action replaces it.
         settings["hook.prek-managed-pre-commit.enabled"] = "false"
-    lines = []
+    lines = [f"installed the git hooks: {', '.join(hooks)}"]
     hooks_are_elsewhere = hook_config.hooks_paths(repo) or (common / "hooks").is_symlink()
     if hooks_are_elsewhere:
         directory = hook_config.hooks_dir(repo)
         settings |= _install_forwarders(repo, Path(directory))
-        for hook in hooks:
-            lines.append(f"installed {hook} for this repository, after the one in {directory}, if any")
+        lines.append(f"  your hooks in {directory} still run")
     else:
         for hook in hooks:
             if hook == GitHook.PRE_COMMIT and replaces_pre_commit and is_from_pre_commit(common / "hooks" / hook):
@@ -148,21 +147,21 @@ def _take_over_hook_file(common: Path, hook: str) -> list[str]:
                 earlier.rename(_unused_backup_path(earlier))
             file.with_name(name).rename(earlier)
     _copy_script(hook, file)
-    return [f"installed {hook} in {file}", "  the pre-commit configuration now runs through jev, and not in your files"]
+    return ["  the pre-commit configuration now runs through jev, which stages what it fixes"]
 
 
 def _install_hook_file(common: Path, hook: str) -> list[str]:
     """Write jev's hook, moving aside the one that is there. Return the lines to tell the user."""
     file = hook_file(common / "hooks", hook)
     earlier = common / EARLIER / hook
-    lines = [f"installed {hook} in {file}"]
+    lines = []
     if os.path.lexists(earlier):
         kept = earlier.rename(_unused_backup_path(earlier))
-        lines.append(f"  a hook that another tool had replaced no longer runs; it is kept as {kept}")
+        lines.append(f"  a {hook} hook that another tool had replaced no longer runs; it is kept as {kept}")
     if os.path.lexists(file):
         earlier.parent.mkdir(exist_ok=True)
         file.rename(earlier)
-        lines.append(f"  the hook that was there runs first, from {earlier}")
+        lines.append(f"  the {hook} hook that was there runs first, from {earlier}")
     _copy_script("new-tip" if hook in BACKGROUND_HOOKS else hook, file)
     return lines
 
