@@ -6,13 +6,14 @@ from collections.abc import Iterator, Sequence
 
 from jevdo.enums import Trait
 from jevdo.shell.interpreters import SHELL, SUFFIXES
-from jevdo.shell.launchers import program
+from jevdo.shell.launchers import program, unwrap
 from jevdo.shell.options import read_arguments
 from jevdo.shell.parse import ShellCommand, file_behind
 from jevdo.shell.scope import ROOT, relative
 from jevdo.shell.traits import traits
 from jevdo.tasks.collector import FILE_COMMANDS, PlacedCommand
-from jevdo.tasks.project import Project
+from jevdo.tasks.data import table, text_of
+from jevdo.tasks.project import Project, upwards
 from jevdo.tasks.sources import is_application, is_in_test_suite, is_source, is_test, is_tooling
 from jevdo.tools import ecosystems
 from jevdo.tools.programs import Kind, tool
@@ -47,7 +48,7 @@ def all_named(project: Project, placed: PlacedCommand) -> list[str]:
     if is_content or name in ("echo", "printf"):
         return []
     texts = [*command.words, *(value for _, value in command.env), command.stdin or ""]
-    files = _files_in(project, texts, placed)
+    files = _files_in(project, texts, placed) + _entry_point_module(project, placed)
     for word in _option_values(command.words, f"{_FILE_OPTIONS} -f -k"):
         directory = relative(word, placed.cwd)
         if directory and project.children(directory):
@@ -56,6 +57,19 @@ def all_named(project: Project, placed: PlacedCommand) -> list[str]:
         # The commands of a Python or JavaScript program are pieced together from its strings, which name much else.
         return [path for path in files if not path.endswith(_DATA_SUFFIXES)]
     return files
+
+
+def _entry_point_module(project: Project, placed: PlacedCommand) -> list[str]:
+    """Return the module behind the command's program, if that is one of the project's own `[project.scripts]`."""
+    name = program((unwrap(placed.command.words) or placed.command.words)[0])
+    for directory in upwards(placed.cwd):
+        manifest = project.data(posixpath.join(directory, "pyproject.toml"))
+        scripts = table(manifest, "tool", "poetry", "scripts") | table(manifest, "project", "scripts")
+        if stem := text_of(scripts.get(name)).partition(":")[0].strip().replace(".", "/"):
+            names = (f"{stem}.py", f"{stem}/__init__.py")
+            module = project.first(directory, *names, *(f"src/{file}" for file in names))
+            return [module] if module else []
+    return []
 
 
 def code_in_named_directories(project: Project, placed: PlacedCommand) -> list[str]:

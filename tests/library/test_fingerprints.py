@@ -239,6 +239,12 @@ def test_a_version_is_taken_out_and_what_follows_it_stays(pin, one, other, rest)
     assert masked(pin.format(one) + rest) == masked(pin.format(other)) + rest
 
 
+def test_the_module_behind_an_irreversible_actions_own_command_counts(repo):
+    files = {"pyproject.toml": '[project.scripts]\nship = "shop.deploy:main"\n', "src/shop/deploy.py": ""}
+    assert reviewed(repo, "uv run ship", files, effect="irreversible") == {"src/shop/deploy.py"}
+    assert reviewed(repo, "uv run ship", effect="check") == set()
+
+
 def test_the_version_that_an_irreversible_action_ships_counts(repo):
     script = "pip install twine==5.0\nWEB_VERSION=1.2.3\nnpm unpublish shop@2.0.0\n"
 
