@@ -155,7 +155,7 @@ class StepRunner:
         if watch is None:
             self.work = StepWork(self._placed, alone=alone)
             return self.work.run(receipt)
-        with watch.step() as trace:
+        with watch.step(self._placed.implementation.tools) as trace:
             self.work = StepWork(self._placed, alone=alone, git_trace=trace)
             receipt = self.work.run(receipt)
             # A pass on the staged files serves only another try at the same commit, and a search would slow each one.

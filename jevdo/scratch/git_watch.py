@@ -1,7 +1,7 @@
 """Watches how the steps in a scratch checkout read git's state: by running git, or by opening its files.
 
 A library such as libgit2 starts no git, but it cannot learn a branch, a tag or a commit without opening HEAD or a ref.
-That shows in the file's access time. Where it is git or a copy of the whole directory that has opened them, or the file
+That shows in the file's access time. Where git, cargo or a copy of the whole directory has opened them, or the file
 system keeps no such times, the tracked files are searched for signs of such a reader instead.
 """
 
@@ -11,7 +11,7 @@ import functools
 import os
 import shutil
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from jevdo.files import read_file, write_atomically
 from jevdo.git.reading import Reads
@@ -35,7 +35,7 @@ class GitWatch:
         self._decoy = os.path.join(repo.git_dir, _DECOY)
         self._state_files: list[str] = []
         self._running: list[GitTrace] = []
-        self._has_run_git = False
+        self._has_other_reader = False
         self.unwatched_repo = _with_own_refs(repo)
         """The same checkout, for jev's own looks at it, which must not count as a step's."""
         write_atomically(self._decoy, b"Only a program that reads every file reads this one.\n")
@@ -44,19 +44,21 @@ class GitWatch:
         self._has_access_times = _was_read(self._decoy)
 
     @contextlib.contextmanager
-    def step(self) -> Iterator[GitTrace]:
-        """Watch for the length of one step, whose git commands the trace will hold."""
+    def step(self, tools: Iterable[str]) -> Iterator[GitTrace]:
+        """Watch for the length of one step that runs `tools`, and whose git commands the trace will hold."""
         trace = GitTrace(self._repo)
         with self._lock:
             if not self._running:
                 self._start_afresh()
             self._running.append(trace)
+            if any(ecosystems.matches(tool, ecosystems.git_file_listers()) for tool in tools):
+                self._has_other_reader = True
         try:
             yield trace
         finally:
             with self._lock:
                 self._running.remove(trace)
-                self._has_run_git = self._has_run_git or trace.has_commands()
+                self._has_other_reader = self._has_other_reader or trace.has_commands()
 
     def traits(self, trace: GitTrace, *, may_search: bool = True) -> list[str]:
         """Return the ways in which a step has read git. Call it as the last thing inside `step`."""
@@ -71,7 +73,7 @@ class GitWatch:
 
     def _start_afresh(self) -> None:
         git_dir = self._repo.git_dir
-        self._has_run_git = False
+        self._has_other_reader = False
         self._state_files = [os.path.join(git_dir, "HEAD"), os.path.join(git_dir, "packed-refs")]
         for directory, _, names in os.walk(os.path.join(git_dir, "refs")):
             self._state_files += [os.path.join(directory, name) for name in names]
@@ -83,7 +85,7 @@ class GitWatch:
         if not self._has_access_times or _was_read(self._decoy):
             return True
         with self._lock:
-            return self._has_run_git or any(trace.has_commands() for trace in self._running)
+            return self._has_other_reader or any(trace.has_commands() for trace in self._running)
 
     @functools.cached_property
     def _content_has_a_reader(self) -> bool:

@@ -134,6 +134,10 @@ def own_caches() -> tuple[str, ...]:
     return tuple(load("ecosystems")["own_caches"])
 
 
+def git_file_listers() -> tuple[str, ...]:
+    return tuple(load("ecosystems")["git_file_listers"])
+
+
 def git_libraries() -> tuple[str, ...]:
     return tuple(load("ecosystems")["git_libraries"])
 
