@@ -102,6 +102,9 @@ def _prepare(
     if not os.path.isdir(slot.root):
         caller.events.note(f"making a scratch checkout in {slot.path}")
     laid_out = layout.lay_out(snapshot, slot.root, staged=options.staged)
+    # A step with `paths` works on the files that it is given, and no link is among those.
+    if options.steps is None or not all(step.action.paths for step in options.steps):
+        layout.refuse_links_to_the_user(laid_out.links, slot.root, repo.root)
     mirror = laid_out.mirrors[0]
     if options.on_branch:
         mirror.attach(snapshot)

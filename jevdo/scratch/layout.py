@@ -21,6 +21,7 @@ class Layout(NamedTuple):
     """The checkout's own, then its submodules'."""
     files: list[str]
     """Sorted, with those of the submodules."""
+    links: list[str]
 
 
 def lay_out(snapshot: Snapshot, root: str, *, staged: bool) -> Layout:
@@ -32,21 +33,21 @@ def lay_out(snapshot: Snapshot, root: str, *, staged: bool) -> Layout:
         _empty(root, but=".git")
         remove(os.path.join(mirror.git_dir, "index"))
     listing = mirror.check_out(tree)
-    _refuse_links_to_the_user(listing.links, root, snapshot.repo.root)
     is_committed = snapshot.commit is not None and tree == snapshot.repo.tree_of(snapshot.commit)
     if not staged and not is_committed:
         mirror.commit(tree, snapshot.commit)
 
-    layout = Layout([mirror], listing.files)
+    layout = Layout([mirror], listing.files, listing.links)
     for path, commit in listing.submodules.items():
         if inner := _lay_out_submodule(snapshot.repo, root, path, commit):
             layout.mirrors.extend(inner.mirrors)
             layout.files.extend(f"{path}/{file}" for file in inner.files)
+            layout.links.extend(f"{path}/{link}" for link in inner.links)
     layout.files.sort()
     return layout
 
 
-def _refuse_links_to_the_user(links: list[str], root: str, user_root: str) -> None:
+def refuse_links_to_the_user(links: list[str], root: str, user_root: str) -> None:
     """Raise Unverifiable if a link would have a check read the working tree in place of the content."""
     # Where the checkout is the home directory, its links to other files there are meant.
     if is_within(root, user_root):
