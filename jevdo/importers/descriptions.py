@@ -72,7 +72,8 @@ def describe(task: ClassifiedTask) -> str:
         return _capitalised(summary)
 
     names = [_OBVIOUS_SUBCOMMAND.sub("", usual_name(name)) for name in _main_tools(task)]
-    tools = list(dict.fromkeys(names))[:MAX_TOOLS]
+    # Python's `build` would read as a job.
+    tools = [name for name in dict.fromkeys(names) if name != "build"][:MAX_TOOLS]
     purpose = _capitalised(_purpose(task, words_of(" ".join(tools))))
     if not tools:
         return purpose

@@ -163,7 +163,7 @@ def _holders_of_tools(
 def _drawbacks_for_tool(task: ClassifiedTask, name: str, holders: Sequence[ClassifiedTask]) -> tuple[int, ...]:
     """Return a sort key. To run a formatter is to format; to run any other tool is to check, if a check runs it."""
     is_right_sort = _may_fix(task) if tool(name).checks == Checks.FORMAT else _may_check(task)
-    return bool(_hook_ids(task)), not is_right_sort, tests(task), len(_jobs(task)), task not in holders
+    return bool(_hook_ids(task)), tests(task), not is_right_sort, len(_jobs(task)), task not in holders
 
 
 def _stands_for_tool(task: ClassifiedTask, name: str, *, is_holder: bool) -> bool:
@@ -176,6 +176,8 @@ def _stands_for_tool(task: ClassifiedTask, name: str, *, is_holder: bool) -> boo
         return bool(by_preference([task], (*TEST_NAMES, "test-specs?")))
     if Trait.BUILDS in does and known.checks != Checks.TYPES:
         return is_holder and task.effect != Effect.CHECK
+    if not _may_check(task) and Trait.REWRITES not in task.trace.traits and not _hook_ids(task):
+        return task.name == "build"  # Not `clean`, which may run the compiler too.
     return is_holder or (_is_general(task) and bool(_jobs(task)))
 
 

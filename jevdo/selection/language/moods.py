@@ -15,7 +15,7 @@ from jevdo.selection.language.words import (
 )
 
 _SKIPPED_AT_START = (WordRole.FILLER, WordRole.ONLY, WordRole.PREPOSITION, WordRole.POLITE)
-_OPENS_A_YES_OR_NO = ("is", "are", "am", "do", "does", "any", "can", "will", "ready", "good", "ok", "safe")
+_OPENS_A_YES_OR_NO = ("is", "are", "am", "do", "does", "any", "can", "will")
 _VERDICT_IN_PHRASE = re.compile(r" (error|problem|issue|warning|safe)")  # "type errors"
 
 
@@ -57,11 +57,12 @@ def as_request_to_check(words: list[Word]) -> list[Word] | None:
         asks_for_figure = "measure" in last.implied_senses() and has_role(words, WordRole.DETERMINER)
         is_present = not any(word.text in ("do", "does", "did", "was") for word in words)
         return [check, *content] if asks_for_figure and is_present else None  # "what is the coverage?"
-    if opening not in _OPENS_A_YES_OR_NO:
+    asks_yes_or_no = opening in _OPENS_A_YES_OR_NO
+    if last.means("prepush") and (asks_yes_or_no or words[0].means("check", "prepush")):
+        return [check, last]  # "is my branch ready to push?"
+    if not asks_yes_or_no:
         return None
 
-    if last.means("prepush"):  # "is my branch ready to push?"
-        return [check, last]
     is_about_code = all(word.is_vague or word.means("docs") for word in content[:-1])
     if opening in ("do", "does", "will") and is_about_code and last.means("build", "typecheck", "lint"):
         return [check, *content]  # "does it compile?"

@@ -119,7 +119,7 @@ def _verb_meant(content: list[Word], *, has_preposition: bool) -> str | None:
     is_runnable = last.means(*_RUNNABLE) or (second.means("docs") and last.means("local"))
     if first.means("run") and is_runnable and not has_preposition:
         return "start"
-    if first.means("apply", "clean") and (last.means("format", "fix") or second.means("lint")):
+    if first.means("apply", "clean", "tidy") and (last.means("format", "fix") or second.means("lint")):
         return "fix"
     if first.means("show", "list") and second.means("lint") and last.means("problem"):
         return "check"
