@@ -182,3 +182,14 @@ def test_a_script_lends_its_options_only_where_the_hook_calls_it(repo, hook, opt
     repo.write(".commitlintrc.json", "{}")
     repo.jev("init")
     assert f'run: npx commitlint {options}--edit "$1"' in repo.read(".jev/actions/commitlint-hook.yaml")
+
+
+def test_jev_takes_its_hook_file_back_after_pre_commit_has_overwritten_it(project):
+    program = need_program("pre-commit")
+    project.write(".pre-commit-config.yaml", json.dumps({"repos": [{"repo": "local", "hooks": LOCAL_HOOKS[:1]}]}))
+    project.commit()
+    move_over(project)
+    project.run(program, "install", "--overwrite")
+    assert commit(project, "two\n")[0].code == 0
+    project.git("push", "-q", "origin", "main")  # With git before 2.54, this is where jev notices.
+    assert_fixed_in_one_attempt(project, "three")
