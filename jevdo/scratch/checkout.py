@@ -15,7 +15,6 @@ from jevdo.git.repo import GitError, Repo
 from jevdo.git.snapshot import Snapshot
 from jevdo.packages import siblings
 from jevdo.process.locks import locked
-from jevdo.process.runs import GRACE_SECONDS
 from jevdo.scratch import layout, package_sets, pool, sweep, tool_versions
 from jevdo.scratch.carrying import carried_in
 from jevdo.scratch.dependencies import Dependencies, Packages, Situation
@@ -32,6 +31,8 @@ _CARGO_DIRECTORIES = ("CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR", "CARGO_BUILD
 _CARGO_DIRECTORY_SETTING = re.compile(r"(?m)^[^#\n]*\b(target|build)-dir\b")
 # The file system's clock may lag behind the system's.
 _CLOCK_LAG_SECONDS = 0.05
+_HANDOVER_SECONDS = 30
+"""A cancelled run may first have to finish removing old packages. Another checkout would take longer still."""
 
 
 class Scratch(NamedTuple):
@@ -78,7 +79,7 @@ def scratch_checkout(snapshot: Snapshot, caller: Caller, options: CheckoutOption
             for cache in scratch.task_caches:
                 cache.record(scratch.dependencies.strays())
             scratch.tox_environments.put_away()
-            scratch.dependencies.put_away()
+            scratch.dependencies.put_away(caller.interrupt)
             pool.release(slot)
 
 
@@ -90,7 +91,7 @@ def _end_background_run(repo: Repo, caller: Caller) -> None:
     state = BackgroundState(repo.git_dir)
     if os.path.isdir(state.directory):
         state.want_nothing()
-        with locked(state.lock, timeout=2 * GRACE_SECONDS, interrupt=caller.interrupt):
+        with locked(state.lock, timeout=_HANDOVER_SECONDS, interrupt=caller.interrupt):
             pass  # The run gives up this lock after its checkout.
 
 

@@ -11,7 +11,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from jevdo.caller import Caller
+from jevdo.caller import Caller, Interrupt
 from jevdo.errors import Unverifiable
 from jevdo.files import digest_of, read_file, write_atomically
 from jevdo.git.mirror import Mirror
@@ -184,15 +184,15 @@ class Dependencies:
             _cut_links(packages)
             self._record(packages)
 
-    def put_away(self) -> None:
+    def put_away(self, interrupt: Interrupt) -> None:
         for packages in self._sets:
-            self._share_new_files(packages)
+            self._share_new_files(packages, interrupt)
             for place in packages.places:
                 if os.path.lexists(place):
                     os.makedirs(self._shelf(packages), exist_ok=True)
                     os.rename(place, self._shelved(packages, place))
 
-    def _share_new_files(self, packages: Packages) -> None:
+    def _share_new_files(self, packages: Packages, interrupt: Interrupt) -> None:
         """Link what was installed in this use to other checkouts' files. It is done last, since installs edit files."""
         record = self._newly_recorded.get(packages.name)
         if record is None or not os.path.exists(self._record_file(packages)):
@@ -201,6 +201,8 @@ class Dependencies:
             return
         pool_directory = os.path.dirname(self._slot.path)
         for path in record.inventory:
+            if interrupt.count:
+                break  # It only saves space, and somebody is waiting.
             shared_files.share(path, pool_directory)
         shared_files.remove_unused(pool_directory)
         linked = _inventory_of(packages)
