@@ -10,6 +10,7 @@ import click
 from jevdo.cli.options import WithTail
 from jevdo.cli.session import echo, session
 from jevdo.commands.edit import add
+from jevdo.commands.review import is_triable
 from jevdo.commands.workspace import Workspace
 from jevdo.enums import Effect
 from jevdo.errors import JevError
@@ -44,7 +45,10 @@ def command(name: str, tail: tuple[str, ...], description: str | None, effect: s
     with session() as workspace:
         source = _source_from_arguments(workspace, tail, description, effect) if tail else _source_from_stdin()
         action = add(workspace, name, source)
-        echo(f"drafted {action.file}; `jev review {name}` approves it, `jev try {name}` runs it once first")
+        next_steps = f"`jev review {name}` approves it"
+        if is_triable(workspace.library(), action):
+            next_steps += f", `jev try {name}` runs it once first"
+        echo(f"drafted {action.file}; {next_steps}")
 
 
 def _source_from_arguments(

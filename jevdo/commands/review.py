@@ -120,6 +120,15 @@ def _acceptance_plan(plan: Plan) -> Plan:
     return Plan(steps)
 
 
+def is_triable(library: Library, action: Action) -> bool:
+    """Return whether `jev try` would take this Action."""
+    try:
+        _require_triable(library, action)
+    except JevError:
+        return False
+    return True
+
+
 def _require_triable(library: Library, action: Action) -> None:
     state = review_status(library, action)
     if state.status == ReviewStatus.ACTIVE:

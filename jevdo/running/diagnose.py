@@ -55,7 +55,7 @@ _SHELL_MESSAGES = r"""
 """
 _PYTHON_MESSAGE = r"^\S*python[\d.]*:\ No\ module\ named\ (\S+)"
 _LAUNCHER_MESSAGES = r"""
-    Failed\ to\ spawn:\ `(.+?)`
+    Failed\ to\ spawn:\ `?([^`\r\n]+)
   | Executable\ `(.+?)`\ not\ found
   | ^(?:bundler:\ c|C)ommand\ not\ found:\ (\S+)
   | (?:error|ERR_PNPM\w+)\W+Command\ "(\S+)"\ not\ found

@@ -11,6 +11,7 @@ from jevdo.config import cache_dir
 from jevdo.enums import Outcome
 from jevdo.environment import which
 from jevdo.errors import Unverifiable
+from jevdo.files import is_within
 from jevdo.library.action import AcceptKind
 from jevdo.process.runs import Run
 from jevdo.process.streaming import Exit, Stop, run_process
@@ -165,8 +166,21 @@ class Invocation:
         return None
 
     def _not_found(self, tool: str, *, shows_path: bool = True) -> str:
+        from jevdo.tools.hook_managers import manager_of  # Only a failure needs it.
+
         reason = f"{tool} was not found"
-        return f"{reason}; PATH is {self.env.get('PATH', '')}" if shows_path else reason
+        manager = manager_of(tool)
+        if manager and manager.interchangeable:
+            reason += f"; install {' or '.join(manager.interchangeable)}, as with `uv tool install {tool}`"
+        return f"{reason}; PATH is {self._users_path()}" if shows_path else reason
+
+    def _users_path(self) -> str:
+        """Return PATH without the directories of a scratch checkout, in which the user cannot install anything."""
+        from jevdo.scratch.pool import MARK  # Only a failure needs it.
+
+        slot = self.env.get(MARK)
+        directories = self.env.get("PATH", "").split(os.pathsep)
+        return os.pathsep.join(one for one in directories if not (slot and is_within(one, slot)))
 
 
 def end_leftovers(invocations: Sequence[Invocation], interrupt: Interrupt) -> None:

@@ -36,4 +36,5 @@ class QuietConsole(Console):
             if capture and outcome != Outcome.PASSED and (text := capture.text().rstrip()):
                 self.say(self.style.paint(f"output of {one_line(label)}:", "dim"))
                 self.say(_with_relative_paths(text))
-            super().finished(label, outcome, detail, seconds)
+            first_line = detail.partition("\n")[0]  # The hook's verdict has the rest.
+            super().finished(label, outcome, first_line, seconds)

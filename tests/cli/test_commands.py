@@ -12,7 +12,7 @@ from jevdo.cli.main import SECTIONS
 def test_add_list_show_remove(repo):
     repo.write("web/t.sh", "true\n", executable=True)
     added = repo.jev("add", "test", "-d", "Run: the #1 tests", "--effect", "check", "--", "./t.sh", "a b", cwd="web")
-    assert added.code == 0
+    assert added.code == 0 and "`jev try test`" in added.out
     assert repo.jev("add", "all", input="# keep me\ndescription: All\nneeds: [test]\n").code == 0
     assert repo.read(".jev/actions/all.yaml").startswith("# keep me")
     listed = repo.jev("list", "--json").json["actions"][1]
@@ -192,3 +192,8 @@ def test_joiners_are_shown_in_words_and_spelled_out_in_code(repo):
 def test_the_verdict_starts_a_line_where_both_streams_meet(repo):
     repo.action("a", run=r"printf '\033[31mred\033[0m'")
     assert "\npassed" in repo.run("sh", "-c", f"{JEV} do a 2>&1").out
+
+
+def test_add_does_not_offer_a_trial_that_would_be_refused(repo):
+    added = repo.jev("add", "ship", "-d", "Ship it", "--effect", "irreversible", "--", "true")
+    assert "`jev review ship`" in added.out and "jev try" not in added.out

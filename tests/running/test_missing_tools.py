@@ -1,5 +1,6 @@
 """A tool that never ran has not said yes, whatever the shell's exit code is."""
 
+import pytest
 from support import need_program
 
 SWALLOWED = {
@@ -73,3 +74,19 @@ def test_a_probe_or_a_mention_is_no_missing_tool(repo):
 def test_a_failure_that_mentions_a_missing_command_is_a_failure(repo):
     repo.action("test", effect="check", run="echo 'sh: 1: other: not found'; exit 1")
     assert repo.jev("do", "test").code == 1
+
+
+@pytest.mark.parametrize("name", ["`pytest`", "pytest"])
+def test_a_tool_that_uv_could_not_start_is_missing_in_either_wording(repo, name):
+    repo.action("test", effect="check", run=f"echo 'error: Failed to spawn: {name}'; exit 2")
+    ran = repo.jev("do", "test")
+    assert ran.code == 5 and "pytest was not found" in ran.text
+
+
+def test_a_missing_hook_manager_is_told_with_its_remedy_and_the_users_own_path(repo):
+    run = 'echo "error: Failed to spawn: prek"; exit 2'
+    repo.action("hooks", effect="check", hooks=["pre-push"], run=run)
+    repo.commit()
+    ran = repo.jev("verify", env={"PATH": f"{repo.path}/bin:{repo.env['PATH']}"})
+    remedy, path = ran.err.splitlines()[-1].split("; PATH is ")
+    assert remedy.endswith("install prek or pre-commit, as with `uv tool install prek`") and "jev-scratch" not in path
