@@ -56,6 +56,8 @@ def find_drafts(
     drafts += root_setups
     for cwd in discovery.subprojects:
         drafts += discovery.guarded(setups.setup_drafts, cwd)
+    if requests := shared.examples.get(examples.HOOKS_AS_A_CHECK):
+        drafts.append(_hooks_as_a_check(requests, general))
     if has_ci_lint:
         drafts.append(_ci_lint_draft())
     if checks:
@@ -221,6 +223,18 @@ def _generated_modules(group: Group, discovery: Discovery) -> list[str]:
     for task in group:
         paths += discovery.guarded(setups.generated_modules, task.candidate.cwd)
     return paths
+
+
+def _hooks_as_a_check(requests: list[str], tasks: Sequence[ClassifiedTask]) -> Draft:
+    """As the need of a check, a fix runs in the scratch checkout, and fails with its patch."""
+    keys = {
+        "description": "Check what the pre-commit hooks say, and change no file",
+        "examples": requests,
+        "effect": "check",
+    }
+    hooks = tuple(task.candidate.key for task in tasks if examples.is_hook_manager(task))
+    names = ("lint", examples.HOOKS_AS_A_CHECK) if "lint the code" in requests else (examples.HOOKS_AS_A_CHECK,)
+    return Draft(examples.HOOKS_AS_A_CHECK, names, keys, needs=hooks)
 
 
 def _ci_lint_draft() -> Draft:

@@ -22,7 +22,10 @@ OF_THE_GATE = (
     "run all the checks",
     "run the pre-push checks",
     "run everything",
+    "will this pass CI",
 )
+HOOKS_AS_A_CHECK = "pre-commit-check"
+"""The key of the draft that runs the pre-commit hooks and leaves the user's files alone."""
 OF_THE_SETUP = ("install the dependencies", "install everything", "set up the project", "set up the dev environment")
 _OF_COVERAGE = (
     "check the coverage",
@@ -46,6 +49,7 @@ _GENERAL_WORD = re.compile(
     r"|js|javascript|ts|typescript|dts|py|es"
 )
 """A word of a task's name that does not confine it to a part of the project."""
+_MEASURES_COVERAGE = re.compile(r"--cov(erage)?\b.*|coverage|c8|nyc")
 _PYTHON_BUILDERS = frozenset(
     {"build", "pyproject-build", "flit", "hatch", "maturin", "pdm", "poetry", "setup.py", "uv"}
 )
@@ -78,11 +82,21 @@ def assign(
     holders = [test] if test else []
     for job in _everyday_jobs(has_setup=has_setup):
         if holder := _holder(job, narrowest_first):
-            examples[holder.candidate.key] += job.requests
+            only_looks = job.can_do in (_may_check, _only_checks)
+            examples[_key_for(holder, only_looks=only_looks)] += job.requests
             holders.append(holder)
     for name, task in _holders_of_tools(narrowest_first, holders).items():
-        examples[task.candidate.key].append(f"run {name}")
+        examples[_key_for(task, only_looks=_only_reports(name))].append(f"run {name}")
     return examples
+
+
+def _key_for(task: ClassifiedTask, *, only_looks: bool) -> str:
+    """The hook manager is drafted as a fix, which a request to check must not start in the user's files."""
+    return HOOKS_AS_A_CHECK if only_looks and is_hook_manager(task) else task.candidate.key
+
+
+def _only_reports(name: str) -> bool:
+    return tool(name).checks != Checks.FORMAT and Trait.REWRITES not in traits([name])
 
 
 def _everyday_jobs(*, has_setup: bool) -> list[_Job]:
@@ -110,7 +124,7 @@ def _everyday_jobs(*, has_setup: bool) -> list[_Job]:
         _Job(["build the docs", "generate the docs", "make sure the docs build"], docs_names, _is_plain),
         _Job(["serve the docs", "preview the docs"], [r"(.*-)?docs?(-.*)?|\w+docs"], _serves_docs),
         _Job(["start the dev server"], ["dev", "serve|server|runserver", "start"], _serves),
-        _Job(_OF_COVERAGE, coverage_names, _is_plain),
+        _Job(_OF_COVERAGE, (*coverage_names, *TEST_NAMES), _measures_coverage),
         _Job(["watch the tests", "run the tests in watch mode"], ["tests?-watch", ".*"], _watches_tests),
         _Job(["run the benchmarks"], ["bench|benchmarks?"], _is_plain),
         _Job(["check the bundle size"], ["((test|check|bundle)-)?size(-limit)?"], _is_plain, "check the bundle size"),
@@ -198,6 +212,11 @@ def _jobs(task: ClassifiedTask) -> list[str]:
             jobs.append(TaskJob.FORMAT)
         else:
             jobs += linting_jobs(words)
+    if is_hook_manager(task):  # It is drafted both as a fix and as a check.
+        if TaskJob.FORMAT in jobs:
+            jobs.append(TaskJob.CHECK_FORMAT)
+        if TaskJob.LINT in jobs:
+            jobs.append(TaskJob.FIX_LINT)
     return list(dict.fromkeys(jobs))
 
 
@@ -207,6 +226,19 @@ def _hook_ids(task: ClassifiedTask) -> list[str]:
 
 def _runs_hooks(task: ClassifiedTask) -> bool:
     return task.candidate.task == "pre-commit"
+
+
+def is_hook_manager(task: ClassifiedTask) -> bool:
+    """Return whether it is pre-commit itself, and not a task that calls it."""
+    return task.candidate.file in precommit.NAMES
+
+
+def _measures_coverage(task: ClassifiedTask) -> bool:
+    if not _is_plain(task):
+        return False
+    if "cov" in task.name:
+        return True
+    return any(_MEASURES_COVERAGE.fullmatch(word) for command in task.trace.commands for word in command.words)
 
 
 def _named_commands(task: ClassifiedTask) -> list[list[str]]:
@@ -237,7 +269,7 @@ def _may_check(task: ClassifiedTask) -> bool:
 
 
 def _only_checks(task: ClassifiedTask) -> bool:
-    return _may_check(task) and not _runs_hooks(task)
+    return _may_check(task) and (is_hook_manager(task) or not _runs_hooks(task))
 
 
 def _may_fix(task: ClassifiedTask) -> bool:
@@ -266,7 +298,7 @@ def _is_package_script(task: ClassifiedTask) -> bool:
 
 def _builds_python_package(task: ClassifiedTask) -> bool:
     builders = [name.split()[0] for name in tools_of(task.trace, Trait.BUILDS)]
-    return _is_plain(task) and not _PYTHON_BUILDERS.isdisjoint(builders)
+    return _is_plain(task) and not _is_package_script(task) and not _PYTHON_BUILDERS.isdisjoint(builders)
 
 
 def _ships_with(publishers: frozenset[str], task: ClassifiedTask) -> bool:

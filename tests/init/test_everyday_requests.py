@@ -91,10 +91,10 @@ def test_a_task_for_a_part_of_the_project_does_not_stand_for_the_whole(repo):
         "are any tests failing?": "test",
         "lint the shell scripts": "shell-lint",
         "format the code": "pre-commit",
-        "run mypy": "pre-commit",
+        "run mypy": "pre-commit-check",
         "generate the documentation": "docs",
         "fix the type errors": "",
-        "is the code formatted?": "",
+        "is the code formatted?": "pre-commit-check",
         "commit everything": "",
         "start the dev server": "",
         "update the dependencies": "",
@@ -102,6 +102,20 @@ def test_a_task_for_a_part_of_the_project_does_not_stand_for_the_whole(repo):
     }
     files = {"Makefile": makefile, "tox.ini": tox + "commands = python -V\n", ".pre-commit-config.yaml": hooks}
     assert_choices(repo, files, expected)
+
+
+def test_where_only_the_hooks_lint_a_request_to_check_starts_no_fix(repo):
+    hooks = "repos:\n- {repo: https://example.com/hooks, rev: v1, hooks: [{id: ruff}, {id: black}, {id: mypy}]}\n"
+    expected = {
+        "run the linter": "lint",
+        "any type errors?": "lint",
+        "check the formatting": "lint",
+        "fix the lint errors": "pre-commit",
+        "run black": "pre-commit",
+        "run the tests with coverage": "test",
+    }
+    assert_choices(repo, {".pre-commit-config.yaml": hooks, "Makefile": "test:\n\tpytest --cov=app\n"}, expected)
+    assert "effect: check\nneeds:\n  - pre-commit\n" in repo.read(".jev/actions/lint.yaml")
 
 
 def test_a_package_of_a_workspace_can_be_named(repo):
