@@ -80,7 +80,8 @@ class StepWork:
         if git_trace:
             env = git_trace.applied_to(env)
         env = with_manager_on_path(env, self._implementation, self._site.user_env, self._site.content.repo)
-        if self._site.proves and self._step.scope is FileScope.ALL:
+        is_for_a_commit = self._step.scope is FileScope.STAGED
+        if not is_for_a_commit and (self._site.proves or self._action.is_fix):
             env = without_commit_guards(env, self._implementation)
         return Invocation(self._command(root), root, env, self._context.caller, alone=alone)
 

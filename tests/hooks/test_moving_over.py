@@ -96,6 +96,7 @@ def test_a_pre_commit_configuration_runs_once_in_the_scratch_checkout(project, m
     project.git("switch", "-q", "main")
     assert_a_push_sees_all_files(project)
     assert project.jev("do", "pre-commit").code == 1 and project.read("old.txt") == "untidy\n"
+    assert project.jev("do", "pre-commit").code == 0  # It is no commit, so it may run on main.
 
     project.jev("uninstall")
     assert contents(project.path / ".git/hooks") == before
