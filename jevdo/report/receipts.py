@@ -6,6 +6,7 @@ import textwrap
 import time
 from collections.abc import Sequence
 
+from jevdo.caller import Interface
 from jevdo.receipts.receipt import Receipt
 from jevdo.report.style import Style, visible
 
@@ -37,7 +38,7 @@ def _row(receipt: Receipt) -> list[str]:
         receipt.label,
         _commit(receipt),
         f"{receipt.seconds:.1f} s",
-        receipt.selector,
+        receipt.door if receipt.door == Interface.BACKGROUND else receipt.selector,
         textwrap.shorten(_remark(receipt), 80, placeholder=" …"),
     ]
 

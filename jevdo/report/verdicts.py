@@ -6,11 +6,13 @@ from jevdo.commands.verify import STAGED, Verification
 from jevdo.enums import Outcome
 from jevdo.report.style import Style, visible
 
+_MOST_ALIKE = 5
+
 
 def verdicts_text(style: Style, verifications: Sequence[Verification], refusal: str = "") -> str:
     """Return the changes that need review, then what passed, then under the heading `refusal` what did not."""
     lines = _reviews(style, verifications)
-    lines += [_verdict(style, one) for one in verifications if one.result.outcome == Outcome.PASSED]
+    lines += _passes(style, [one for one in verifications if one.result.outcome == Outcome.PASSED])
     not_passed = [one for one in verifications if one.result.outcome != Outcome.PASSED]
     if not_passed and refusal:
         lines.append(style.paint(refusal, "bold"))
@@ -19,6 +21,21 @@ def verdicts_text(style: Style, verifications: Sequence[Verification], refusal: 
         if refusal and (command := _command_to_reproduce(verification)):
             lines.append(f"  reproduce it with `{command}`")
     return "\n".join(lines)
+
+
+def _passes(style: Style, verifications: Sequence[Verification]) -> list[str]:
+    """Return a line for each pass, but one for all where many have the same reason, as in a push of old tags."""
+    by_reason: dict[str, list[Verification]] = {}
+    for verification in verifications:
+        by_reason.setdefault(verification.result.reason, []).append(verification)
+    lines = []
+    for alike in by_reason.values():
+        if len(alike) > _MOST_ALIKE:
+            name = f"{alike[0].title} and {len(alike) - 1} more"
+            lines.append(_verdict(style, alike[0]._replace(name=name, commit=None)))
+        else:
+            lines += [_verdict(style, one) for one in alike]
+    return lines
 
 
 def _reviews(style: Style, verifications: Sequence[Verification]) -> list[str]:

@@ -75,6 +75,7 @@ def test_a_push_joins_the_background_run_and_a_later_one_waits_for_nothing(repo)
     wait_until_idle(repo)
     assert runs(repo) == 2
     assert "reused" in assert_allowed(repo) and runs(repo) == 2
+    assert " background" in repo.jev("log", "test").out
 
 
 def test_a_newer_commit_cancels_the_run_and_a_failure_is_told_once(repo):

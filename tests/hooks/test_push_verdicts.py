@@ -363,3 +363,12 @@ def test_a_refusal_names_the_ignored_sources_that_the_check_lacked(repo):
 
 def test_a_range_is_not_a_commit(project):
     assert "`main..main` is not a commit" in project.jev("verify", "main..main").err
+
+
+def test_a_push_of_many_old_tags_is_told_in_one_line(repo):
+    guarded(repo)
+    assert_allowed(repo)
+    for number in range(7):
+        repo.git("tag", f"v{number}")
+    [line] = repo.run("git", "push", "-q", "--tags", "origin").err.splitlines()
+    assert line.startswith("passed  refs/tags/v0 (") and " and 6 more: the remote already has" in line
