@@ -63,7 +63,19 @@ def find_drafts(
     if checks:
         drafts.append(_pre_push_draft(checks, test))
     drafts = with_commit_hooks(per_package(drafts, project), discovery, search_path)
-    return drafts, list(dict.fromkeys(discovery.problems))
+    return _without_requests_for_others(drafts), list(dict.fromkeys(discovery.problems))
+
+
+def _without_requests_for_others(drafts: Sequence[Draft]) -> list[Draft]:
+    """Take "run prettier" from a task that uses prettier, if a draft has that name."""
+    by_name = {f"run {draft.names[0]}" for draft in drafts}
+    kept = []
+    for draft in drafts:
+        if requests := draft.keys.get("examples"):
+            own = [request for request in requests if request not in by_name]
+            draft = draft._replace(keys={**draft.keys, "examples": own})
+        kept.append(draft)
+    return kept
 
 
 def _groups(discovery: Discovery) -> list[Group]:

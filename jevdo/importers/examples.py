@@ -22,7 +22,6 @@ OF_THE_GATE = (
     "run all the checks",
     "run the pre-push checks",
     "run everything",
-    "will this pass CI",
 )
 HOOKS_AS_A_CHECK = "pre-commit-check"
 """The key of the draft that runs the pre-commit hooks and leaves the user's files alone."""

@@ -113,9 +113,18 @@ def test_where_only_the_hooks_lint_a_request_to_check_starts_no_fix(repo):
         "fix the lint errors": "pre-commit",
         "run black": "pre-commit",
         "run the tests with coverage": "test",
+        "rerun the tests after my changes": "test",
+        "will CI pass?": "verify-before-push",
+        "did CI pass?": "",
     }
     assert_choices(repo, {".pre-commit-config.yaml": hooks, "Makefile": "test:\n\tpytest --cov=app\n"}, expected)
     assert "effect: check\nneeds:\n  - pre-commit\n" in repo.read(".jev/actions/lint.yaml")
+
+
+def test_a_tool_that_has_an_action_of_its_own_is_not_run_through_a_task(repo):
+    manifest = package({"fix": "eslint --fix . && prettier --write ."}, devDependencies={"prettier": "3"})
+    files = {"package.json": manifest, ".prettierrc": "{}"}
+    assert_choices(repo, files, {"run prettier": "prettier", "run eslint": "fix"})
 
 
 def test_a_package_of_a_workspace_can_be_named(repo):
