@@ -17,6 +17,7 @@ from jevdo.packages import siblings
 from jevdo.process.locks import locked
 from jevdo.scratch import layout, package_sets, pool, sweep, tool_versions
 from jevdo.scratch.carrying import carried_in
+from jevdo.scratch.copies import remove
 from jevdo.scratch.dependencies import Dependencies, Packages, Situation
 from jevdo.scratch.install_steps import install_steps
 from jevdo.scratch.options import CheckoutOptions
@@ -141,7 +142,7 @@ def _prepare(
     for packages in sets:
         env = packages.variables(env)
     dependencies = Dependencies(slot, sets, env, strays=lambda: sweep.strays(laid_out.mirrors, expected))
-    dependencies.prepare(paths)
+    _install(dependencies, paths, slot)
     if dependencies.has_made_any and (modified := mirror.modified()):
         raise Unverifiable(f"installing the dependencies changed tracked files: {first_few(modified)}")
 
@@ -152,6 +153,18 @@ def _prepare(
 
     awaits_venv = not has_activated_venv(caller.env) and not is_venv(repo.path(".venv"))
     return Scratch(Repo(slot.root, env), env, dependencies, slot.path, awaits_venv, caches, tox_environments, expected)
+
+
+def _install(dependencies: Dependencies, paths: PathMap, slot: pool.Slot) -> None:
+    """Provide the packages. If that fails or is cancelled, the packages that other plans keep in the slot stay."""
+    try:
+        dependencies.prepare(paths)
+    except Unverifiable:
+        slot.end_processes()
+        dependencies.discard_all()
+        remove(slot.root)
+        pool.release(slot)
+        raise
 
 
 def _package_sets(situation: Situation, options: CheckoutOptions) -> list[Packages]:

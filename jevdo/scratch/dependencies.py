@@ -167,6 +167,10 @@ class Dependencies:
             else:
                 self.notes.extend(packages.notes)
 
+    def discard_all(self) -> None:
+        for packages in self._sets:
+            self._discard(packages)
+
     def has_result_of(self, action: Action) -> bool:
         """Return whether all that an install step made is here, from the same inputs and unaltered."""
         step = step_name(action)

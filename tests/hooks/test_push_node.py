@@ -50,3 +50,11 @@ def test_plans_with_and_without_an_install_step_do_not_discard_each_others_packa
         installs.append("installing package-lock.json" in committed.text)
         assert repo.jev("verify").code == 0
     assert installs == [True, False]
+
+    repo.write("package.json", '{"dependencies": {"unlocked": "1"}}')
+    assert "could not install" in repo.run("git", "commit", "-am", "The lock file is forgotten").text
+    repo.git("checkout", "package.json")
+    repo.write("notes.txt", "third")
+    repo.commit()
+    verified = repo.jev("verify")
+    assert verified.code == 0 and "running test" in verified.text and "running setup" not in verified.text
