@@ -103,7 +103,9 @@ def select(workspace: Workspace, library: Library, request: Request, *, use_jev:
     if len(request.text) > MAX_REQUEST_CHARACTERS:
         raise JevError(f"the request is longer than {MAX_REQUEST_CHARACTERS} characters", "shorten it")
     words = request.words if len(request.words) > 1 else request.text.split()
-    if picks := by_name(words, library):
+    # A script or a workflow that lists two names means both.
+    is_phrase = len(request.words) == 1 and workspace.caller.interface != Interface.GITHUB
+    if picks := by_name(words, library, is_phrase=is_phrase):
         return Selection(Selector.NAME, tuple(picks), reason="asked for by name")
     if not library.names():
         return Selection(Selector.OFFLINE, (), reason="this repository has no Actions yet; `jev init` drafts them")

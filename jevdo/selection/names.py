@@ -18,10 +18,11 @@ class _Named(NamedTuple):
     word_count: int
 
 
-def by_name(words: Sequence[str], library: Library) -> list[Pick] | None:
+def by_name(words: Sequence[str], library: Library, *, is_phrase: bool) -> list[Pick] | None:
     """The picks that the words name, or None if one of the words is neither a name nor a value.
 
     Where a word could be both, a listed value comes first, then a name, then a value that fits a pattern.
+    With `is_phrase`, the words were typed as one text, and so may be a sentence made of names.
     """
     picks: list[Pick] = []
     position = 0
@@ -45,7 +46,7 @@ def by_name(words: Sequence[str], library: Library) -> list[Pick] | None:
             if len(words) == 2:
                 _refuse_near_miss(picks[0], word, library)
             return None
-    if len(picks) > 1 and _is_one_request(words, library):
+    if len(picks) > 1 and (words[0] == "run" or (is_phrase and _spells_an_example(words, library))):
         return None
     return picks
 
@@ -65,10 +66,8 @@ def misspelt_value(words: Sequence[str], library: Library) -> JevError | None:
     return None
 
 
-def _is_one_request(words: Sequence[str], library: Library) -> bool:
-    """Whether names in a row are a sentence and no list: "run" and what to run, or an example less its articles."""
-    if words[0] == "run":
-        return True
+def _spells_an_example(words: Sequence[str], library: Library) -> bool:
+    """Whether the words are an example less its articles."""
     for example in library.derived("examples", lambda: _examples(library)):
         if len(example) == len(words) and all(map(str.startswith, example, words)):  # `format` begins "formatting"
             return True

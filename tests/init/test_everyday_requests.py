@@ -17,7 +17,7 @@ def assert_choices(repo, files, expected):
     with Workspace(repo.caller()) as workspace:
         library = workspace.library()
         for request in expected:
-            picks = select(workspace, library, Request(request.split()), use_jev=False).picks
+            picks = select(workspace, library, Request([request]), use_jev=False).picks
             chosen[request] = ", ".join(pick.action + (f"[{pick.project}]" if pick.project else "") for pick in picks)
     assert chosen == expected
 
@@ -125,6 +125,13 @@ def test_a_tool_that_has_an_action_of_its_own_is_not_run_through_a_task(repo):
     manifest = package({"fix": "eslint --fix . && prettier --write ."}, devDependencies={"prettier": "3"})
     files = {"package.json": manifest, ".prettierrc": "{}"}
     assert_choices(repo, files, {"run prettier": "prettier", "run eslint": "fix"})
+
+
+def test_separate_names_stay_a_list_even_if_they_spell_an_example(repo):
+    assert_choices(repo, {"package.json": package({"build": "tsc", "docs": "typedoc"})}, {"build docs": "docs"})
+    repo.jev("review", "--all", "--yes")
+    plan = repo.jev("do", "build", "docs", "--dry-run", "--json").json["plan"]
+    assert [step["action"] for step in plan] == ["build", "docs"]
 
 
 def test_a_package_of_a_workspace_can_be_named(repo):
