@@ -194,3 +194,17 @@ def test_jev_takes_its_hook_file_back_after_pre_commit_has_overwritten_it(projec
     assert commit(project, "two\n")[0].code == 0
     project.git("push", "-q", "origin", "main")  # With git before 2.54, this is where jev notices.
     assert_fixed_in_one_attempt(project, "three")
+
+
+def test_jev_stays_on_when_husky_is_set_up_after_it(project):
+    husky = need_program("husky")
+    use_the_oldest_git(project)
+    project.write(".husky/pre-commit", 'echo husky >>"$RUNS"\n')
+    project.action("tidy", effect="fix", paths=["*.txt"], hooks=["pre-commit"], run="./tidy.sh")
+    project.commit()
+    project.jev("install")
+    assert_fixed_in_one_attempt(project, "two")
+    assert project.run(husky).code == 0
+    assert_fixed_in_one_attempt(project, "three", ["husky", "scratch", "scratch"])
+    project.jev("uninstall")
+    assert commit(project, "four\n")[1] == ["husky"]

@@ -69,10 +69,12 @@ def install(
         settings["hook.prek-managed-pre-commit.enabled"] = "false"
     lines = [f"installed the git hooks: {', '.join(hooks)}"]
     hooks_are_elsewhere = hook_config.hooks_paths(repo) or (common / "hooks").is_symlink()
-    if hooks_are_elsewhere:
+    # husky moves them there at the next install of the packages, which in a new clone may come after this.
+    if hooks_are_elsewhere or os.path.isdir(repo.path(".husky")):
         directory = hook_config.hooks_dir(repo)
         settings |= _install_forwarders(repo, Path(directory))
-        lines.append(f"  your hooks in {directory} still run")
+        if hooks_are_elsewhere:
+            lines.append(f"  your hooks in {directory} still run")
     else:
         for hook in hooks:
             if hook == GitHook.PRE_COMMIT and replaces_pre_commit and is_from_pre_commit(common / "hooks" / hook):
