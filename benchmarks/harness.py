@@ -29,7 +29,9 @@ def private_env(home: Path, *bin_dirs: str | Path) -> dict[str, str]:
     home.mkdir(parents=True, exist_ok=True)
     (home / ".gitconfig").write_text("[user]\nname = Bench\nemail = bench@example.com\n[gc]\nauto = 0\n")
     path = os.pathsep.join([*map(str, bin_dirs), str(Path(JEV).parent), os.environ["PATH"]])
-    return {"HOME": str(home), "PATH": path, "LANG": "C.UTF-8", "GIT_CONFIG_NOSYSTEM": "1"}
+    temporary = home.with_name(f"{home.name}-tmp")  # pytest would spend time emptying what other runs have left.
+    temporary.mkdir(exist_ok=True)
+    return {"HOME": str(home), "TMPDIR": str(temporary), "PATH": path, "LANG": "C.UTF-8", "GIT_CONFIG_NOSYSTEM": "1"}
 
 
 def run(command: Sequence[str | Path], cwd: Path | None, env: Mapping[str, str], stdin: str = "", code: int = 0) -> str:

@@ -27,6 +27,8 @@ SIZES = {"small": (100, 10, 10), "actions": (100, 1000, 10), "files": (50_000, 1
 """Files, Actions and receipts."""
 TITLES = {"small": "Small", "actions": "1,000 Actions", "files": "50,000 files", "receipts": "100,000 receipts"}
 
+STANDARD_IMPORTS = "import contextlib, hashlib, json, re, signal, sqlite3, subprocess, typing"
+
 PEER_FILES = {
     ".pre-commit-config.yaml": """
 repos:
@@ -121,7 +123,7 @@ def cases(root: Path, env: Mapping[str, str], call: Callable[..., None]) -> Iter
         run(["git", "update-index", "--refresh"], root, env)
 
     yield Case("python -c pass", [sys.executable, "-c", "pass"])
-    yield Case("python -c 'import click'", [sys.executable, "-c", "import click"])
+    yield Case("python, with the standard modules that a hook needs", [sys.executable, "-c", STANDARD_IMPORTS])
     yield Case("git status", ["git", "status", "--porcelain"], root)
     yield jev("do", "noop", name="jev do NAME")
     yield Case("pre-commit run", ["pre-commit", "run", "noop"], root)

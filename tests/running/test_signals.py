@@ -17,9 +17,9 @@ echo $$ >> ../pids
 wait
 """
 COUNTS_INTERRUPTS = """
-import pathlib, signal, time
+import os, pathlib, signal, time
 seen = []
-signal.signal(signal.SIGINT, lambda *_: (seen.append(1), print("cleaning", flush=True)))
+signal.signal(signal.SIGINT, lambda *_: (seen.append(1), os.write(1, b"cleaning")))
 print("ready", flush=True)
 while not pathlib.Path("../cleaned").exists():
     time.sleep(0.02)
