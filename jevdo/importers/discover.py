@@ -148,7 +148,16 @@ class Discovery:
                     task = as_trusted_check(task)
                 if not _is_redundant(task, tasks, self.ci):
                     tasks.append(_with_own_key(task, tasks))
-        return self._with_tests_as_check(tasks)
+        return self._with_tests_as_check(self._without_bare_runner(tasks))
+
+    def _without_bare_runner(self, tasks: list[ClassifiedTask]) -> list[ClassifiedTask]:
+        """Leave out a guess such as `npx mocha` if scripts run those tests: they know the files and the options."""
+        for task in tasks:
+            if task.candidate.conventional and task.candidate.file.endswith("package.json"):
+                others = [other for other in tasks if other is not task]
+                if gate.can_do_without(task, others, self.ci):
+                    return others
+        return tasks
 
     def _with_tests_as_check(self, tasks: list[ClassifiedTask]) -> list[ClassifiedTask]:
         """Where a push would otherwise run no tests, take the main test task at its word, or else its parts."""

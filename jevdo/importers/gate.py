@@ -7,7 +7,7 @@ from jevdo.ci.name_heuristics import says_benchmark_or_e2e
 from jevdo.enums import Effect, Trait
 from jevdo.importers.ci_usage import CiUsage
 from jevdo.importers.model import ClassifiedTask
-from jevdo.importers.roles import LINT_NAMES, PLAIN_TEST_NAMES, TEST_NAMES, by_preference, lints, tests
+from jevdo.importers.roles import LINT_NAMES, PLAIN_TEST_NAMES, TEST_NAMES, by_preference, lints, main_test, tests
 from jevdo.importers.task_tools import start_of, tools_of, work_of
 from jevdo.shell.launchers import program, unwrap
 from jevdo.shell.traits import traits
@@ -51,6 +51,16 @@ def tests_for_gate(usable: Tasks, test: ClassifiedTask | None, ci: CiUsage) -> l
         if chosen and _is_a_further_suite(task, chosen, ci):
             chosen.append(task)
     return chosen
+
+
+def can_do_without(usual: ClassifiedTask, others: Tasks, ci: CiUsage) -> bool:
+    """Return whether the other tasks give the gate all of the main tests, with the runner of a usual command."""
+    test = main_test(others, ci)
+    if test is None or says_benchmark_or_e2e(test.name):
+        return False
+    chosen = tests_for_gate([task for task in others if task.effect == Effect.CHECK], test, ci)
+    has_its_runner = bool(_test_runners([usual]) & _test_runners(chosen))
+    return has_its_runner and _test_commands([test]) <= _test_commands(chosen)
 
 
 def _is_a_further_suite(task: ClassifiedTask, chosen: Tasks, ci: CiUsage) -> bool:

@@ -85,7 +85,7 @@ def _name_of(command: ShellCommand, own_scripts: set[str]) -> str:
             return ""  # A script, which is in the trace.
         words = words[1:]  # `pnpm vitest`
     script = interpreted(words)
-    known = tool(program(script.file if script and script.file else words[0]))
+    known = tool(script.tool_name if script and script.file else program(words[0]))
 
     if known.named_with_subcommand:
         subcommand = next((word for word in words[1:] if word.isalpha()), "")

@@ -32,6 +32,16 @@ class Program(NamedTuple):
     arguments: tuple[str, ...] = ()
     preloads: tuple[str, ...] = ()
 
+    @property
+    def tool_name(self) -> str:
+        """The tool that the file may be. Empty for `node build`, which runs the project's own `build.js`."""
+        if not self.file:
+            return ""
+        is_installed = "node_modules/" in self.file or "$" in self.file
+        if self.language == JAVASCRIPT and not is_installed:
+            return ""
+        return program(self.file)
+
 
 def interpreted(words: Sequence[str]) -> Program | None:
     """Return what a command hands to an interpreter; None if it starts none, or one that runs no code of its own."""

@@ -75,8 +75,8 @@ def _unwrapped_traits(words: tuple[str, ...]) -> frozenset[Trait] | set[Trait]:
     if not found and words[1:] and _VARIABLE.fullmatch(words[0]):
         return _traits(words[1:]) - HARMLESS  # `$RUN pytest`: most likely a launcher, or nothing.
 
-    if script and script.file:
-        known = tool(program(script.file))  # `python manage.py test`
+    if script and script.tool_name:
+        known = tool(script.tool_name)  # `python manage.py test`
         if _listed_subcommand(known, script.arguments) in known.commands:
             return _program_traits(known, script.arguments)
     return found

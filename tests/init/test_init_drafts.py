@@ -319,6 +319,30 @@ def test_a_session_for_several_pythons_runs_on_the_one_at_hand(repo, body, run):
     assert gate(drafted(repo, {"noxfile.py": noxfile})) == [run]
 
 
+@pytest.mark.parametrize(
+    ("bodies", "is_guessed"),
+    [
+        ({"test": "node build && npm run test-spec", "test-spec": "mocha spec/*.js"}, False),
+        ({"test-spec": "mocha spec/*.js"}, False),
+        ({"test-e2e": "mocha e2e"}, True),
+        ({"test": "mocha --watch"}, True),
+    ],
+)
+def test_a_bare_runner_is_guessed_only_if_no_script_runs_its_tests(repo, bodies, is_guessed):
+    package = scripts({"devDependencies": {"mocha": "1"}}, **bodies)
+    actions = drafted(repo, {"package.json": package, "build.js": "", "spec/a.js": ""})
+    assert any(action.run == ("npx mocha",) for action in actions.values()) == is_guessed
+    assert gate(actions) == ["npx mocha" if is_guessed else "npm run test-spec"]
+
+
+def test_a_script_for_node_is_not_taken_for_a_tool_of_the_same_name(repo):
+    package = scripts(build="node build", test="node node_modules/.bin/jest")
+    actions = drafted(repo, {"package.json": package, "build.js": ""})
+    assert actions["build"].description == "Build the project"
+    assert "build the wheel" not in actions["build"].examples
+    assert "jest" in actions["test"].description
+
+
 def test_a_tool_that_only_a_task_runner_installs_is_not_hooked_bare(repo, tmp_path):
     (tmp_path / "git").symlink_to(shutil.which("git"))
     repo.env["PATH"] = str(tmp_path)
