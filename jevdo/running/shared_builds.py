@@ -6,6 +6,7 @@ from itertools import combinations
 from jevdo.enums import Trait
 from jevdo.library.action import Action
 from jevdo.library.implementation import Implementation
+from jevdo.tools.programs import tool
 
 
 def racing_pairs(
@@ -27,9 +28,10 @@ def racing_pairs(
 
 
 def _builds(implementation: Implementation) -> list[str]:
-    """Return the tasks that it calls, such as `Makefile#build`, and one label for all that it may build itself."""
+    """Return its tasks, such as `Makefile#build`, its tools that run alone, and one label for its own builds."""
     # Labels in brackets stand for a file's settings.
     builds = [label for label in implementation.parts if "#" in label and "#(" not in label]
+    builds += [name for name in implementation.tools if tool(name).runs_alone]
     if Trait.BUILDS in implementation.traits:
         builds.append(Trait.BUILDS)
     return builds

@@ -100,6 +100,8 @@ class Tool(NamedTuple):
     watch_flags: str = ""
     send_flags: str = ""
     """With one of these it sends data to the address that it is given."""
+    runs_alone: bool = False
+    """It creates environments on first use and takes no lock, so two runs at once can break them."""
     reads_git: GitReading | None = None
     settings: tuple[str, ...] = ()
     """The files that show a project to use it, for the tools that `jev init` drafts with no task file."""

@@ -1,5 +1,7 @@
 """`jev init` as a person or a script meets it."""
 
+import os
+
 import pexpect
 import pytest
 from support import need_program
@@ -166,6 +168,18 @@ def test_checks_that_share_a_build_take_turns(repo):
     repo.action("a", run="make a", effect="check")
     repo.action("b", run="make b", effect="check")
     assert repo.jev("do", "a", "b").code == 0
+
+
+def test_checks_that_use_hatch_take_turns_since_it_creates_environments_without_a_lock(repo, tmp_path):
+    hatch = tmp_path / "tools" / "hatch"
+    hatch.parent.mkdir()
+    hatch.write_text("#!/bin/sh\nmkdir environment && sleep 0.2 && rmdir environment\n")
+    hatch.chmod(0o755)
+    repo.write("hatch.toml", '[envs.lint.scripts]\nstyle = "ruff check"\n')
+    repo.write("types.sh", "hatch run lint:mypy .\n")
+    repo.action("a", run="hatch run lint:style", effect="check")
+    repo.action("b", run="sh types.sh", effect="check")
+    assert repo.jev("do", "a", "b", env={"PATH": f"{hatch.parent}:{os.environ['PATH']}"}).code == 0
 
 
 def test_files_follow_the_projects_style_and_a_reformatting_stays(repo):
