@@ -213,9 +213,17 @@ def _is_redundant(task: ClassifiedTask, earlier: list[ClassifiedTask], ci: CiUsa
         return any(_reaches(other, candidate.file) for other in _namesakes(task, earlier))
     if candidate.from_ci:
         return any(_does_the_same_in_ci(other, task, ci) for other in earlier)
+    if candidate.may_be_missing and not roles.tests(task) and _is_installed_by_a_runner(candidate.runner, earlier):
+        return True
     if candidate.conventional:
         return any(_stands_for(other, task) for other in _namesakes(task, earlier) if not ci.has_abandoned(other))
     return candidate.task == "default" and task.trace.traits <= {Trait.HARMLESS}
+
+
+def _is_installed_by_a_runner(tool: str, tasks: list[ClassifiedTask]) -> bool:
+    """Return whether a task runs the tool in an environment of its own, which a bare command does not see."""
+    isolated = [task for task in tasks if task.candidate.runner in _RUNNERS_THAT_INSTALL_THEIR_TOOLS]
+    return any(tool in task.trace.tools for task in isolated)
 
 
 def _does_the_same_in_ci(other: ClassifiedTask, from_ci: ClassifiedTask, ci: CiUsage) -> bool:

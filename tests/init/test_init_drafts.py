@@ -353,6 +353,22 @@ def test_a_tool_that_only_a_task_runner_installs_is_not_hooked_bare(repo, tmp_pa
     assert [name for name, action in actions.items() if action.hooks] == ["verify-before-push"]
 
 
+@pytest.mark.parametrize(
+    "runner",
+    [
+        {"tox.ini": "[testenv:style]\ndeps = ruff\ncommands = ruff check src\n"},
+        {"hatch.toml": '[envs.qa]\ndependencies = ["ruff"]\nscripts.style = "ruff check ."\n'},
+    ],
+)
+def test_a_linter_that_only_a_task_runner_has_is_not_drafted_bare(repo, tmp_path, runner):
+    (tmp_path / "git").symlink_to(shutil.which("git"))
+    repo.env["PATH"] = str(tmp_path)
+    actions = drafted(repo, {"pyproject.toml": "[tool.ruff]\n"} | runner)
+    commands = ["".join(action.run) for action in actions.values()]
+    assert [command for command in commands if command.endswith("style")]
+    assert not [command for command in commands if command.startswith("ruff")]
+
+
 def test_tasks_run_in_poetrys_environment_and_a_hooks_tool_is_not_drafted_bare(repo):
     actions = drafted(repo, POETRY | RUFF_HOOK | {"Makefile": "test:\n\tpytest\ntypes:\n\tpoetry run mypy .\n"})
     assert (actions["test"].run, actions["types"].run) == (("poetry run make test",), ("make types",))
