@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 LeftFiles = Mapping[str, object]
 """Untracked paths, each with a value that changes when it is written."""
 
+_REST_PER_LOOK = 2
+_LONGEST_REST_NS = 100_000_000
+
 
 class Site(ABC):
     """A checkout that steps run in, and the state of its files between them."""
@@ -27,6 +30,7 @@ class Site(ABC):
         self._first_look = first_look
         self._state: TreeState | None = None
         self._state_began = 0
+        self._rested_at = 0
         self._is_current = False
 
     @abstractmethod
@@ -40,13 +44,20 @@ class Site(ABC):
                 return self._state
             return self.recapture()
 
-    def recapture(self) -> TreeState:
-        """Return the files as they are now. Steps that end together share one look."""
+    def recapture(self, *, beside_others: bool = False) -> TreeState:
+        """Return the files as they are now. Steps that end together share one look.
+
+        Beside others, a short rest comes between two looks, or many quick steps would each pay for their own.
+        """
         asked = time.monotonic_ns()
         with self._lock:
             if self._state is None or self._state_began <= asked:
+                if beside_others:
+                    time.sleep(max(0, self._rested_at - time.monotonic_ns()) / 1e9)
                 self._state_began = time.monotonic_ns()
                 self._state = TreeState(self._next_look())
+                ended = time.monotonic_ns()
+                self._rested_at = ended + min(_REST_PER_LOOK * (ended - self._state_began), _LONGEST_REST_NS)
                 self._is_current = True
             return self._state
 

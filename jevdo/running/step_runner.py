@@ -136,7 +136,8 @@ class StepRunner:
             if self._action.is_fix:
                 receipt = self._judge_rewrites(receipt, before)
             else:
-                receipt = self._judge_changes(receipt, tracked_changes(before, self._site.recapture()), alone=alone)
+                after = self._site.recapture(beside_others=not alone)
+                receipt = self._judge_changes(receipt, tracked_changes(before, after), alone=alone)
         elif self._placed.runs_at_site():
             self._site.forget_state()
         if is_in_scratch and not interrupted:

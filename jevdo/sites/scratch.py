@@ -1,6 +1,7 @@
 """The scratch checkout as a Site. It is laid out only when a step has to run, so a proven hook never waits for it."""
 
 import contextlib
+import functools
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
@@ -37,6 +38,7 @@ class ScratchSite(ActionSite):
         self._scratch: Scratch | None = None
         self._git_watch: GitWatch | None = None
         self._failure: Exception | None = None
+        self._left_in = functools.lru_cache(maxsize=1)(self._find_left_files)
 
     @property
     def name(self) -> str:
@@ -81,9 +83,13 @@ class ScratchSite(ActionSite):
             return self._git_watch
 
     def left_files(self) -> LeftFiles:
+        """Steps that end together share one answer, as they share one look."""
+        with self._lock:
+            return self._left_in(self.capture().worktree)
+
+    def _find_left_files(self, worktree: WorkTree) -> LeftFiles:
         from jevdo.scratch.left_files import empty_directories, left_files
 
-        worktree = self.capture().worktree
         left = left_files(worktree, self._laid_out().provided)
         # That takes another walk over the checkout, which a commit is spared.
         return left if self.content.staged else empty_directories(worktree.repo) | left
