@@ -46,6 +46,8 @@ def start_of(trace: Trace, commands: Sequence[ShellCommand]) -> int | None:
     """Return the position of the first command that does some of a task's work, perhaps with more arguments."""
     # A file of tests that is run directly is no known tool.
     work = work_of(trace) or {unwrap(command.words) for command in trace.commands[-1:]}
+    if trace.unknown and not any(traits(command) & _WORK for command in trace.commands):
+        work |= _script_runs(trace)  # `work_of` has the file `build.js`, but the command says `node build`.
     for position, command in enumerate(commands):
         words = unwrap(command.words)
         if any(words[: len(own)] == own for own in work):
@@ -75,6 +77,17 @@ def rebuilds(trace: Trace) -> bool:
         if not is_builder or {"--watch", "-w", "watch"}.isdisjoint(words):
             return False
     return True
+
+
+def _script_runs(trace: Trace) -> set[tuple[str, ...]]:
+    """Return the words of the commands that hand a file to an interpreter."""
+    found = set()
+    for command in trace.commands:
+        words = unwrap(command.words)
+        script = interpreted(words)
+        if script and script.file:
+            found.add(words)
+    return found
 
 
 def _name_of(command: ShellCommand, own_scripts: set[str]) -> str:

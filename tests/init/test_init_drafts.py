@@ -335,6 +335,13 @@ def test_a_bare_runner_is_guessed_only_if_no_script_runs_its_tests(repo, bodies,
     assert gate(actions) == ["npx mocha" if is_guessed else "npm run test-spec"]
 
 
+@pytest.mark.parametrize("build", ["node build", "rm -rf out && node ./build.js && cp a b"])
+def test_tests_that_follow_the_projects_own_build_script_need_it(repo, build):
+    package = scripts(build=build, test="npm run build && xo --fix && npm run unit", unit="mocha")
+    actions = drafted(repo, {"package.json": package, "build.js": ""})
+    assert [need.action for need in actions["unit"].needs] == ["build"]
+
+
 def test_a_script_for_node_is_not_taken_for_a_tool_of_the_same_name(repo):
     package = scripts(build="node build", test="node node_modules/.bin/jest")
     actions = drafted(repo, {"package.json": package, "build.js": ""})
