@@ -39,6 +39,8 @@ _HOOK_MANAGER_VARIABLES = (
     "PRE_COMMIT_RUNNING_LEGACY",
     "PREK_RUNNING_LEGACY",
 )
+# Most of these managers would take an active virtualenv for their own, even a forgotten one.
+_MANAGERS_LOCK_FILES = ("Pipfile.lock", "pdm.lock", "pixi.lock", "poetry.lock", "uv.lock")
 _HOOK_VENV_MARKS = (".install_state_v1", ".install_state_v2", ".prek-hook.json")
 
 
@@ -63,7 +65,7 @@ def which(tool: str, env: Mapping[str, str], cwd: str) -> str | None:
 def step_env(env: Mapping[str, str], root: str) -> dict[str, str]:
     """Return `env` without what git and hook managers added, and with the project's virtualenv active.
 
-    That is the one already active, else the checkout's `.venv`, else the one that PATH takes Python from.
+    That is the one already active, else the checkout's own, else the one that PATH takes Python from.
     """
     cleaned = {name: value for name, value in without_git_variables(env).items() if name not in _HOOK_MANAGER_VARIABLES}
     path = env.get("PATH", os.defpath).split(os.pathsep)
@@ -93,10 +95,20 @@ def has_activated_venv(env: Mapping[str, str]) -> bool:
     return bool(venv)
 
 
+def own_venv(root: str) -> str | None:
+    """Return the checkout's virtualenv: `.venv`, else `venv` unless a package manager keeps one of its own."""
+    if is_venv(hidden := os.path.join(root, ".venv")):
+        return hidden
+    plain = os.path.join(root, "venv")
+    if is_venv(plain) and not any(os.path.exists(os.path.join(root, name)) for name in _MANAGERS_LOCK_FILES):
+        return plain
+    return None
+
+
 def with_own_venv(env: dict[str, str], root: str) -> dict[str, str]:
-    """Return `env` with the checkout's `.venv` active, if there is one by now."""
-    own = os.path.join(root, ".venv")
-    if not is_venv(own):
+    """Return `env` with the checkout's virtualenv active, if there is one by now."""
+    own = own_venv(root)
+    if not own:
         return env
     return env | {"VIRTUAL_ENV": own, "PATH": os.pathsep.join([os.path.join(own, "bin"), env["PATH"]])}
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from jevdo.commands.workspace import Workspace
+from jevdo.environment import step_env
 from jevdo.errors import Invalid, Problem
 from jevdo.git.snapshot import Snapshot, inside
 from jevdo.importers import merge
@@ -40,7 +41,7 @@ def initialise(workspace: Workspace) -> Initialised:
     earlier = merge.offered(library.snapshot)
     project = Project(view, MAX_TASK_COMMANDS)
     here = inside(os.path.relpath(os.path.realpath(workspace.caller.cwd), workspace.repo.root)) or ""
-    search_path = os.pathsep.join([workspace.repo.path(".venv/bin"), workspace.caller.env.get("PATH", "")])
+    search_path = step_env(workspace.caller.env, workspace.repo.root)["PATH"]
     has_ci_lint = CI_LINT in earlier or _has_ci_lint(library.snapshot)
     drafts, problems = find_drafts(project, here, search_path, has_ci_lint=has_ci_lint)
     layout = layout_of(library.snapshot)

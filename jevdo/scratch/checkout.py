@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from jevdo.caller import Caller, Interface
-from jevdo.environment import has_activated_venv, is_venv, step_env, with_own_venv
+from jevdo.environment import has_activated_venv, own_venv, step_env, with_own_venv
 from jevdo.errors import Unverifiable, first_few
 from jevdo.files import is_within, read_text
 from jevdo.git.repo import GitError, Repo
@@ -44,7 +44,7 @@ class Scratch(NamedTuple):
     home: str
     """A private directory around the checkout, kept and removed with it."""
     awaits_venv: bool
-    """The user has no `.venv` and has activated none, so one that a set-up makes here is the project's."""
+    """The user has no virtualenv and has activated none, so one that a set-up makes here is the project's."""
     task_caches: Sequence[TaskCache]
     tox_environments: ToxEnvironments
     provided: Sequence[str]
@@ -151,7 +151,7 @@ def _prepare(
     for cache in caches:
         cache.prepare(fresh=options.fresh)
 
-    awaits_venv = not has_activated_venv(caller.env) and not is_venv(repo.path(".venv"))
+    awaits_venv = not has_activated_venv(caller.env) and not own_venv(repo.root)
     return Scratch(Repo(slot.root, env), env, dependencies, slot.path, awaits_venv, caches, tox_environments, expected)
 
 

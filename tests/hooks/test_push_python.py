@@ -93,6 +93,18 @@ def test_the_commits_package_is_the_one_tested(repo, tmp_path, where, run):
     assert_judges_the_commit(project, MODULE, GOOD, BROKEN, venv)
 
 
+def test_a_virtualenv_named_venv_need_not_be_active_unless_a_manager_keeps_its_own(repo):
+    venv = repo.path / "venv"
+    repo.write(".git/info/exclude", "venv\n")
+    project = python_project(repo, "pytest", venv)
+    assert_judges_the_commit(project, MODULE, GOOD, BROKEN, venv)
+
+    project.action("where", run='echo "in $VIRTUAL_ENV"', effect="change")
+    assert f"in {venv}" in project.jev("do", "where").out
+    project.write("poetry.lock", "")
+    assert f"in {venv}" not in project.jev("do", "where").out
+
+
 def test_with_pytest_itself_and_spaces_in_every_path(tmp_path, env):
     repo = Checkout.create(tmp_path / "my project", env | {"XDG_CACHE_HOME": str(tmp_path / "my cache")})
     project = python_project(repo, "pytest -q", repo.path / ".venv", pytest_script=REAL_PYTEST)
