@@ -30,6 +30,8 @@ _REPORT_OPTION = re.compile(
 _REPORT_FLAGS = ("--coverage", "--cov-branch", "--cov-append")
 # With these, CI runs a part of the tests in each job.
 _SHARDING_OPTION = re.compile(r"--(shard|splits|group)(=.*)?")
+_FLAKE8_SETTINGS = (".flake8", "setup.cfg", "tox.ini")
+_OWN_EXCLUSIONS = re.compile(r"extend[-_]exclude|exclude.*\.venv")
 
 
 def candidates(project: Project, _root: str, *, ci: CiUsage, search_path: str) -> Iterator[Candidate]:
@@ -103,6 +105,8 @@ def _candidate(
         start = managers.node_tool(project, "", name)
     elif (file := python_marker(project, "")) and _is_python_tool(project, name, command, search_path):
         start = managers.python_tool(project, "", name)
+        if name == "flake8" and _would_enter_virtualenv(project, arguments):
+            arguments.append("--extend-exclude=.venv,venv,.tox,.nox")
         if _is_module(name, command):
             start = f"{start.removesuffix(name)}python3 -m {name}"  # It puts the root on the import path.
     else:
@@ -110,6 +114,14 @@ def _candidate(
     task = title if name in _CONVENTIONAL_TOOLS else name
     run = f"{start} {shlex.join(arguments)}".rstrip()
     return Candidate(name, file, task, run, name=title, conventional=True, from_ci=True)
+
+
+def _would_enter_virtualenv(project: Project, arguments: Sequence[str]) -> bool:
+    """flake8 does not read `.gitignore`, and CI, unlike a developer, has no virtualenv in the checkout."""
+    walks_the_root = "." in arguments or all(word.startswith("-") for word in arguments)
+    settings = [project.text(path) for path in _FLAKE8_SETTINGS if project.is_file(path)]
+    # A further `--extend-exclude` would replace the project's own.
+    return walks_the_root and not any(map(_OWN_EXCLUSIONS.search, [*arguments, *settings]))
 
 
 def _is_python_tool(project: Project, name: str, command: ShellCommand, search_path: str) -> bool:

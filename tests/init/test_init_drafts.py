@@ -228,6 +228,15 @@ TWO_LANGUAGES = ["npm run test", "poetry run pytest"]
             ["poetry run pytest -m 'not slow'", "poetry run mypy src"],
         ),
         (
+            {"setup.cfg": "", "requirements.txt": "flake8"} | workflow("flake8 . --select=E9,F63"),
+            ["flake8 . --select=E9,F63 --extend-exclude=.venv,venv,.tox,.nox"],
+        ),
+        (
+            {"setup.cfg": "[flake8]\nextend-exclude = env\n", "requirements.txt": "flake8"} | workflow("flake8"),
+            ["flake8"],
+        ),
+        ({"setup.cfg": "", "requirements.txt": "flake8"} | workflow("flake8 src"), ["flake8 src"]),
+        (
             {
                 "Makefile": "test:\n\tpip install -e .\n\tpytest\nlint:\n\tpylint a\n",
                 "tox.ini": "[tox]\nenvlist=py311,types\n[testenv]\ncommands=pytest\n[testenv:types]\ncommands=mypy",
