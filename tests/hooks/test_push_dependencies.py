@@ -92,6 +92,15 @@ def test_an_install_is_repeated_after_a_check_altered_it_or_its_scripts_could_di
     assert_refused(repo)
 
 
+def test_a_checks_time_begins_after_the_install(repo, tmp_path):
+    installed_at = tmp_path / "installed-at"
+    node_project(repo, scripts={"postinstall": f"sleep 1 && date -u +%FT%TZ > {installed_at}"})
+    guarded(repo, run=NODE_CHECK)
+    assert "installing" in verify(repo).text
+    [receipt] = json.loads(repo.jev("log", "--json").out)["receipts"]
+    assert receipt["started"] >= installed_at.read_text().strip()
+
+
 def test_a_needed_install_leaves_the_users_packages_until_the_lock_file_changes(repo):
     node_project(repo)
     repo.action("setup", run="npm ci")
