@@ -34,7 +34,8 @@ _RERUN_THE_TESTS = "rerun the tests when files change"
 # Names that say it all. Each expression is held against the whole name.
 _PURPOSE_BY_NAME = {
     r"bench|benchmarks?": "run the benchmarks",
-    r"cov|cover|coverage|testcov|cov(erage)?-(html|report)": "measure test coverage",
+    r"cov|cover|coverage|testcov": "measure test coverage",
+    r"cov(erage)?-(html|report)": "write the coverage report",
     r"clean|distclean|clobber": "remove generated files",
     r"docs?|docs?-build|build-docs?": "build the documentation",
     r"docs?-(serve|dev|live|auto|watch)|(serve|live|watch)-?docs?": "serve the documentation",

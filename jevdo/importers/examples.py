@@ -30,7 +30,6 @@ _OF_COVERAGE = (
     "check the coverage",
     "check the test coverage",
     "show the coverage",
-    "run the tests with coverage",
     "generate a coverage report",
 )
 _OF_A_RELEASE = (
@@ -124,6 +123,7 @@ def _everyday_jobs(*, has_setup: bool) -> list[_Job]:
         _Job(["serve the docs", "preview the docs"], [r"(.*-)?docs?(-.*)?|\w+docs"], _serves_docs),
         _Job(["start the dev server"], ["dev", "serve|server|runserver", "start"], _serves),
         _Job(_OF_COVERAGE, (*coverage_names, *TEST_NAMES), _measures_coverage),
+        _Job(["run the tests with coverage"], (*coverage_names, *TEST_NAMES), _tests_with_coverage),
         _Job(["watch the tests", "run the tests in watch mode"], ["tests?-watch", ".*"], _watches_tests),
         _Job(["run the benchmarks"], ["bench|benchmarks?"], _is_plain),
         _Job(["check the bundle size"], ["((test|check|bundle)-)?size(-limit)?"], _is_plain, "check the bundle size"),
@@ -238,6 +238,11 @@ def _measures_coverage(task: ClassifiedTask) -> bool:
     if "cov" in task.name:
         return True
     return any(_MEASURES_COVERAGE.fullmatch(word) for command in task.trace.commands for word in command.words)
+
+
+def _tests_with_coverage(task: ClassifiedTask) -> bool:
+    """`coverage html` and its like only report on an earlier run."""
+    return _measures_coverage(task) and (tests(task) or bool(task.trace.unknown))
 
 
 def _named_commands(task: ClassifiedTask) -> list[list[str]]:

@@ -151,3 +151,13 @@ def test_a_name_with_arguments_is_told_how_to_pass_them(repo):
     repo.draft("test", description="Run the tests", run="pytest", effect="check")
     assert "to pass arguments: jev do test -- tests/a.py" in repo.jev("do", "test", "tests/a.py").err
     assert "arguments" not in repo.jev("do", "test", "the", "login", "page").err
+
+
+def test_a_task_that_runs_no_tests_is_not_taken_for_them(repo):
+    scripts = {"test": "jest", "coverage-html": "coverage html"}
+    expected = {
+        "run the tests": "test",
+        "generate a coverage report": "coverage-html",
+        "run the tests with coverage": "",
+    }
+    assert_choices(repo, {"package.json": package(scripts)}, expected)
