@@ -96,7 +96,7 @@ echo {} > .jev/reviews/test.json
 cat <<END > .jev/reviews/test.json⏎{}⏎END
 cat > .jev/reviews/test.json <<END⏎{}⏎END
 cd .jev && echo > reviews/test.json
-cd /work/.jev/reviews; rm test.json
+cd /project/.jev/reviews; rm test.json
 echo | tee -a "$PWD/.jev/reviews/test.json"
 sed -i s/a/b/ .jev/reviews/*.json
 perl -pi -e 's/a/b/' .jev/reviews/test.json
@@ -176,7 +176,7 @@ def scripts(table):
 
 def is_denied(script):
     try:
-        check_script(script, "/work", Lookups(lambda name: ALIASES.get(name, ""), lambda name: name == "test"))
+        check_script(script, "/project", Lookups(lambda name: ALIASES.get(name, ""), lambda name: name == "test"))
     except Denied:
         return True
     return False
@@ -195,7 +195,7 @@ def test_what_only_looks_like_them_goes_through():
 @given(st.lists(st.sampled_from(scripts(DENIED) + scripts(ALLOWED)), min_size=1, max_size=3), st.integers(0, 200))
 def test_screening_clears_nothing_that_would_be_denied_and_no_script_is_an_error(pieces, length):
     script = "\n".join(pieces)[:length]
-    assert may_bypass(ToolCall("bash", {"command": script}, "/work")) or not is_denied(script)
+    assert may_bypass(ToolCall("bash", {"command": script}, "/project")) or not is_denied(script)
 
 
 @pytest.mark.parametrize("name", FILES)
