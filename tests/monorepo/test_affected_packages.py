@@ -94,6 +94,75 @@ def test_a_uv_workspace(repo):
     assert verify(repo) == (1, {"test[core]", "test[app]"})
 
 
+def test_a_yarn_workspace(repo):
+    yarn = need_program("yarn")
+    repo.env |= {"YARN_DISABLE_SELF_UPDATE_CHECK": "true"}
+    root = {"private": True, "workspaces": ["p/*"], "scripts": {"test": "yarn workspaces run test"}}
+    repo.write("package.json", json.dumps(root))
+    repo.write(".gitignore", "node_modules\n")
+    node_package(repo, "p/core")
+    node_package(repo, "p/app", dependencies={"@acme/core": "*"}, test="assert.equal(require('@acme/core'), 1)")
+    node_package(repo, "p/leaf")
+    assert repo.run(yarn, "install", "--offline").code == 0
+    adopt(repo)
+    assert verify(repo) == (0, {"setup", "test[core]", "test[app]", "test[leaf]"})
+    repo.write("p/core/index.js", "module.exports = 2;")
+    assert verify(repo) == (1, {"test[core]", "test[app]"})
+
+
+def outcome_of_tests(repo):
+    """Verify, and leave the linters out of the steps that ran."""
+    code, steps = verify(repo)
+    return code, {step for step in steps if step.startswith("test")}
+
+
+def test_a_cargo_workspace(repo):
+    cargo = need_program("cargo")
+    repo.env |= {"RUSTUP_HOME": os.environ.get("RUSTUP_HOME", os.path.expanduser("~/.rustup"))}
+    repo.env |= {"RUSTUP_AUTO_INSTALL": "0", "CARGO_NET_OFFLINE": "true"}
+    repo.write("Cargo.toml", "[workspace]\nmembers = ['p/*']\nresolver = '2'\n")
+    repo.write(".gitignore", "target\n")
+    for name in ("base", "app", "leaf"):
+        dependencies = "[dependencies]\nbase = {path = '../base'}" if name == "app" else ""
+        repo.write(f"p/{name}/Cargo.toml", CRATE.format(name, f"version = '1.0.0'\nedition = '2021'\n{dependencies}"))
+        repo.write(f"p/{name}/src/lib.rs", "pub const VALUE: u8 = 1;\n")
+    repo.write("p/app/tests/value.rs", "#[test]\nfn value() {\n    assert_eq!(base::VALUE, 1);\n}\n")
+    assert repo.run(cargo, "generate-lockfile").code == 0
+    adopt(repo)
+    assert outcome_of_tests(repo) == (0, {"test[base]", "test[app]", "test[leaf]"})
+    repo.write("p/base/src/lib.rs", "pub const VALUE: u8 = 2;\n")
+    assert outcome_of_tests(repo) == (1, {"test[base]", "test[app]"})
+
+
+def test_a_go_workspace(repo):
+    need_program("go")
+    repo.env |= {"GOPROXY": "off", "GOTOOLCHAIN": "local", "CGO_ENABLED": "0"}
+    repo.write("go.work", "go 1.19\nuse (\n\t./p/core\n\t./p/app\n\t./p/leaf\n)\n")
+    for name in ("core", "app", "leaf"):
+        repo.write(f"p/{name}/go.mod", f"module x.test/{name}\n\ngo 1.19\n")
+        repo.write(f"p/{name}/value.go", f"package {name}\n\nconst Value = 1\n")
+    test = """\
+package app
+
+import (
+\t"testing"
+
+\t"x.test/core"
+)
+
+func TestValue(t *testing.T) {
+\tif core.Value != 1 {
+\t\tt.Fail()
+\t}
+}
+"""
+    repo.write("p/app/value_test.go", test)
+    adopt(repo)
+    assert outcome_of_tests(repo) == (0, {"test[core]", "test[app]", "test[leaf]"})
+    repo.write("p/core/value.go", "package core\n\nconst Value = 2\n")
+    assert outcome_of_tests(repo) == (1, {"test[core]", "test[app]"})
+
+
 CRATE = "[package]\nname = '{}'\n{}"
 WORKSPACES = {
     "node": {
