@@ -10,10 +10,8 @@ import threading
 import tty
 from collections.abc import Iterator
 
-from jevdo.caller import Interrupt
+from jevdo.caller import STDERR, STDIN, Interrupt
 
-STDIN = 0
-STDERR = 2
 # Positions in what `tcgetattr` returns.
 _LOCAL_MODES = 3
 _CONTROL_CHARACTERS = 6
