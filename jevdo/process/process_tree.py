@@ -7,6 +7,7 @@ from collections.abc import Collection
 
 import psutil
 
+from jevdo.files import is_within
 from jevdo.process.runs import GRACE_SECONDS, RUN_MARK, Run
 
 _GONE = (psutil.Error, OSError)
@@ -57,17 +58,14 @@ def kill_abandoned(directory: str, variable: str) -> None:
 
 
 def _works_in(process: psutil.Process, directory: str, variable: str) -> bool:
-    def is_inside(path: str) -> bool:
-        return f"{path}/".startswith(f"{directory}/")
-
     with contextlib.suppress(*_GONE):
         program, *args = process.cmdline() or [""]
-        if program in _COPYING_PROGRAMS and any(map(is_inside, args)):
+        if program in _COPYING_PROGRAMS and any(is_within(argument, directory) for argument in args):
             return True
         if variables := _variables(process):
             return variables.get(variable) == directory
         # One that has a terminal may be the user's own shell, looking around.
-        return is_inside(process.cwd()) and process.terminal() is None
+        return is_within(process.cwd(), directory) and process.terminal() is None
     return False
 
 
