@@ -17,10 +17,11 @@ from jevdo.files import decode, digest_of
 from jevdo.git.changes import Changes, apply_changes
 from jevdo.git.repo import Repo
 from jevdo.git.snapshot import Snapshot
-from jevdo.receipts.receipt import SCRATCH, Receipt, Verdict
+from jevdo.receipts.receipt import SCRATCH, UNFINISHED, Receipt, Verdict
 from jevdo.running.capture import Capture
 from jevdo.running.command_executor import execute_commands
 from jevdo.running.command_plan import CommandResult, CommandSite, CommandStep, Conclusion, Expansion, Results
+from jevdo.selection.selection import Selector
 from jevdo.sites.job.site import JobSite
 
 
@@ -200,14 +201,14 @@ class _Recorder(Events):
             NAME,
             Outcome.UNVERIFIED,
             started=0,
-            reason="it has not finished",
+            reason=UNFINISHED,
             fingerprint=digest_of(scripts(plan)),
             commit=snapshot.commit,
             digest=snapshot.tree,
             dirty=not is_commit,
             place=SCRATCH,
             door=workspace.caller.interface,
-            selector="name",
+            selector=Selector.NAME,
             why="jev ci lint",
         )
         for label, jobs in jobs_by_checkout(plan).items():

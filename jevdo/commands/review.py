@@ -29,6 +29,7 @@ from jevdo.library.review import (
 from jevdo.receipts.receipt import Choice
 from jevdo.running.plan import Pick, Plan
 from jevdo.running.planning import make_plan
+from jevdo.selection.selection import Selector
 
 
 class Pending(NamedTuple):
@@ -100,8 +101,8 @@ def try_draft(
         permission.require_clean(plan, library.snapshot)
         permission.require_no_veto(workspace, f"try {name}", plan)
     except Refused as refusal:
-        return Result(Outcome.REFUSED, "name", str(refusal), plan)
-    choice = Choice("name", "tried by its acceptance checks alone" if accept_only else "tried", name)
+        return Result(Outcome.REFUSED, Selector.NAME, str(refusal), plan)
+    choice = Choice(Selector.NAME, "tried by its acceptance checks alone" if accept_only else "tried", name)
     result = run_plan(workspace, library, plan, workspace.site(), choice, on_trial=[name], accept_only=accept_only)
     if result.outcome == Outcome.PASSED:
         approve(library, name, Approval.TRIED)
