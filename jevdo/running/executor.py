@@ -144,9 +144,8 @@ class _Executor:
             return
         labels = {position: self._plan.steps[position].label for position in keys}
         for position in locks.acquire(keys, labels):
-            receipt = find_reusable(self._placed[position], self._neighbours).receipt or locks.failure_meanwhile(
-                position
-            )
+            proven = find_reusable(self._placed[position], self._neighbours).receipt
+            receipt = proven or locks.failure_meanwhile(position)
             if receipt:
                 self._proven[position] = Lookup(receipt, f"another process has just run it (receipt {receipt.id})")
                 self._run_or_reuse(position, alone=False)
