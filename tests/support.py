@@ -75,10 +75,10 @@ class Checkout:
         assert "Traceback" not in ran.err, ran.err
         return ran
 
-    def start(self, *args, env=None, **options):
+    def start(self, *args, env=None, cwd="", **options):
         """jev as a process that the test signals or waits for."""
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-        return subprocess.Popen([JEV, *args], cwd=self.path, env=self.env | (env or {}), **(pipes | options))
+        return subprocess.Popen([JEV, *args], cwd=self.path / cwd, env=self.env | (env or {}), **(pipes | options))
 
     def terminal(self, *args, env=None, program=JEV):
         """jev on a real pty."""

@@ -9,9 +9,10 @@ from jevdo.commands.result import Result
 from jevdo.commands.stop import stop_services
 from jevdo.commands.workspace import Workspace
 from jevdo.errors import JevError
+from jevdo.git.repo import Repo
 from jevdo.library.library import Library
 from jevdo.receipts.inputs import Inputs
-from jevdo.running.plan import Plan, Step
+from jevdo.running.plan import Pick, Plan, Step
 from jevdo.running.planning import make_plan
 
 _WAKE_MILLISECONDS = 200
@@ -25,10 +26,12 @@ def watch(workspace: Workspace, request: Request) -> Iterator[Result]:
     if not selection.picks:
         yield declined(selection)
         return
-    plan = make_plan(library, with_given(library, selection.picks, request), request.args, person=caller.person)
+    picks = with_given(library, selection.picks, request)
+    plan = make_plan(library, picks, request.args, person=caller.person, typed_in=caller.cwd)
     _refuse_irreversible(library, plan)
     # What the person has just chosen or typed is not asked for again.
-    selection = selection._replace(picks=tuple(step.pick for step in plan.goals))
+    selection = selection._replace(picks=tuple(_repeat_of(step, workspace.repo) for step in plan.goals))
+    request = request._replace(params={})
 
     last_seen = None
     for _ in _saves(workspace):
@@ -51,6 +54,15 @@ def watch(workspace: Workspace, request: Request) -> Iterator[Result]:
         only_checks = all(step.action.is_check for step in plan.goals)
         last_seen = state if only_checks else _input_state(workspace, plan.goals)
         caller.events.note("watching for changes; Ctrl-C stops")
+
+
+def _repeat_of(goal: Step, repo: Repo) -> Pick:
+    """Return the pick that plans a goal again. Its files get full paths, which mean the same from any directory."""
+    params = dict(goal.params)
+    for name, value in goal.params.items():
+        if goal.action.params[name].files:
+            params[name] = repo.path(value)
+    return goal.pick._replace(params=params)
 
 
 def _saves(workspace: Workspace) -> Iterator[None]:

@@ -32,7 +32,7 @@ def make_plan(
     `person` is asked for a missing project or value. With `reuse` the picks too may reuse a proof, as in hooks.
     `typed_in` is the directory from which the arguments and values name files.
     """
-    if args and len(picks) != 1:
+    if args and len({pick.action for pick in picks}) != 1:
         raise JevError("arguments after `--` go to one Action", "name a single Action")
     root = library.snapshot.repo.root
     planner = _Planner(library, reuse_goals=reuse)

@@ -87,6 +87,30 @@ def test_watch_runs_again_for_a_change_to_its_inputs_only(repo, tmp_path):
     assert "Traceback" not in watching.communicate()[1]
 
 
+def first_watched_run(repo, *args, cwd=""):
+    """Return what the first run printed."""
+    watching = repo.start("do", "--watch", *args, cwd=cwd, text=True)
+    try:
+        assert any("watching for changes" in line for line in watching.stderr)
+    finally:
+        watching.send_signal(signal.SIGINT)
+    return watching.communicate()[0]
+
+
+def test_watch_gives_arguments_to_every_project(repo):
+    for name in "ab":
+        repo.write(f"{name}/file", "")
+    repo.action("test", effect="check", run="echo got", projects={"a": {"cwd": "a"}, "b": {"cwd": "b"}})
+    assert first_watched_run(repo, "test", "--", "-k", "x").count("got -k x") == 2
+
+
+def test_watch_takes_a_file_parameter_from_where_it_was_typed(repo):
+    repo.write("a/x.txt", "")
+    repo.write("a/a/x.txt", "")
+    repo.action("show", run='echo "$file"', params={"file": {"files": "*.txt"}})
+    assert first_watched_run(repo, "show", "-p", "file=x.txt", cwd="a") == "a/x.txt\n"
+
+
 def test_nothing_irreversible_is_watched(repo):
     repo.action("release", effect="irreversible", run="true")
     ran = repo.jev("do", "release", "--watch", "--yes")
