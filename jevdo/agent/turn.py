@@ -4,7 +4,7 @@ import tempfile
 import time
 from typing import NamedTuple
 
-from jevdo.caller import AGENT_MARK, STDOUT
+from jevdo.caller import AGENT_MARK, STDERR, STDOUT
 from jevdo.commands.workspace import Workspace
 from jevdo.enums import Outcome, ReceiptKind
 from jevdo.process.streaming import Exit, Sink, run_process
@@ -15,7 +15,6 @@ LABEL = "agent"
 TURN_SECONDS = 3600
 
 _MOST_RECEIPTS = 1000
-_STDERR = 2
 
 
 class Turn(NamedTuple):
@@ -46,8 +45,8 @@ def take_turn(workspace: Workspace, command: str, prompt: str, request: str, *, 
     def on_output(data: bytes, stream: int) -> None:
         if stream == STDOUT:
             stdout.add(data)
-        if stream == _STDERR or show_answer:
-            caller.events.output(LABEL, data, _STDERR)
+        if stream == STDERR or show_answer:
+            caller.events.output(LABEL, data, STDERR)
 
     caller.events.started(LABEL, alone=True)
     began = time.monotonic()
