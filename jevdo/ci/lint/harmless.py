@@ -20,7 +20,7 @@ _INFORMS = re.compile(
 )
 _ASKS_FOR_A_VERSION = {"--version", "-v", "-V", "-VV", "version"}
 _HAS_AN_EFFECT = re.compile(r"""\[\[|\(\(|:\?|--(exit-code|quiet|check)|>(?!>?\W*(GITHUB_STEP_SUMMARY|dev/null)|&)""")
-_HANDS_ON = re.compile(r"GITHUB_(ENV|OUTPUT|PATH)")
+ENVIRONMENT_FILE = re.compile(r"GITHUB_(ENV|OUTPUT|PATH)")
 _PROGRAM_DIRECTORY = re.compile(r"/(usr|opt)/\S*\bbin\b")
 _FETCHES_A_PROGRAM = {"curl", "wget", "tar", "unzip", "sh", "bash", "python", "mv", "cp", "ln", "install", "chmod"}
 _ENDS_PROCESSES = {"kill", "killall", "pkill"}
@@ -29,7 +29,7 @@ _GIT_SETTING = re.compile(r"(advice|credential|init|safe|url|user)\.|core\.(auto
 
 def hands_values_on(analysis: ScriptAnalysis) -> bool:
     """Whether it may give later steps a variable, a directory on PATH or an output."""
-    return bool(_HANDS_ON.search(analysis.code))
+    return bool(ENVIRONMENT_FILE.search(analysis.code))
 
 
 def only_informs(analysis: ScriptAnalysis) -> bool:

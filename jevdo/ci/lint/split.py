@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from jevdo.ci.lint.analysis import ScriptAnalyser, ScriptAnalysis, is_shell, may_fail_on_purpose, only_fails
-from jevdo.ci.lint.harmless import only_changes_the_machine, only_tests
+from jevdo.ci.lint.harmless import ENVIRONMENT_FILE, only_changes_the_machine, only_tests
 from jevdo.ci.lint.localise import localised
 from jevdo.ci.lint.statements import Coupling, Statement, statements
 from jevdo.ci.model import CiStep, Role, SkipCause
@@ -16,7 +16,6 @@ _ONLY_PRINTS = re.compile(r"(echo|printf)\b[^>|&;`\n]*")
 _IS_JEV = re.compile(r"\bjev(do)? ci lint|(?<![=,])\brepro-ci-lint")
 _UPDATES_NPM = re.compile(r"\bnpm (i|install)\b.* npm(@\S*)?( -\S+)*$")
 _BUILDS = re.compile(r"(?<![\w./-])(build|compile)\b")
-_WRITES_AN_ENVIRONMENT_FILE = re.compile(r"GITHUB_(ENV|OUTPUT|PATH)")
 _ONLY_FETCHES = re.compile(r"git fetch\b[^;&|\n]*(\|\| true)?")
 _ERREXIT_OPTION = re.compile(r"\s-\w*e")
 
@@ -202,7 +201,7 @@ def _explains_a_lint_name(piece: CiStep) -> bool:
 
 def _may_be_a_check(piece: CiStep, analyser: ScriptAnalyser) -> bool:
     """Whether a piece of a step that is named as lint could be what the name means."""
-    if piece.role or _WRITES_AN_ENVIRONMENT_FILE.search(piece.command):
+    if piece.role or ENVIRONMENT_FILE.search(piece.command):
         return False
     analysis = analyser.analyse(piece)
     if only_fails(piece, analysis) or analysis.asserts_on_files:
