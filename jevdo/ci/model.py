@@ -10,6 +10,7 @@ from jevdo.errors import Problem
 
 _NOTHING_FOUND = "no lint, format, type or spelling step was found in the workflows that run on a push or pull request"
 _ENDS_A_BLOCK = ("fi", "done", "esac", "}", ")", "'", '"', "EOF")
+_USES = "uses: "
 
 
 class Role(StrEnum):
@@ -100,6 +101,16 @@ class CiStep:
         return self.role is Role.SKIPPED
 
     @property
+    def is_action(self) -> bool:
+        """Whether its command is `uses: NAME`, and no script."""
+        return self.command.startswith(_USES)
+
+    @property
+    def uses(self) -> str:
+        """The action that its command names, or "" for a script."""
+        return self.command.removeprefix(_USES) if self.is_action else ""
+
+    @property
     def summary(self) -> str:
         """The command in one line: its last, or its first if the last only ends a block."""
         lines = self.command.replace("\\\n", "").splitlines() or [""]
@@ -110,7 +121,7 @@ class CiStep:
     @property
     def obstacle(self) -> str:
         """The reason why it is unreproducible, with its command unless that names an action already."""
-        if not self.command or self.command.startswith("uses: "):
+        if not self.command or self.is_action:
             return self.reason
         return f"`{self.summary}` {self.reason}"
 

@@ -11,8 +11,6 @@ from jevdo.ci.model import CiStep, Job
 from jevdo.ci.name_heuristics import is_about_something_else
 from jevdo.enums import Trait
 
-_ACTION = "uses: "
-
 
 def mark_gaps(job: Job, analyser: ScriptAnalyser) -> None:
     """Mark the steps of a classified job that the verdict may depend on, and that do not run."""
@@ -56,17 +54,21 @@ def _may_end_a_job_unseen(step: CiStep, analyser: ScriptAnalyser) -> bool:
     """Whether a step after the last check cannot fail the job, or only for something that is not lint."""
     if step.optional or step.runs_tests:
         return True
-    if step.command.startswith(_ACTION):
-        return not step.command.startswith(f"{_ACTION}actions/checkout") and _names_other_work(step)
+    if step.is_action:
+        return not _is_checkout(step) and _names_other_work(step)
     analysis = analyser.analyse(step)
     if analysis.asserts_on_files or "exit" in step.command:
         return False
     return not analysis.traits.isdisjoint((Trait.PUBLISHES, Trait.COMMITS)) or _names_other_work(step)
 
 
+def _is_checkout(step: CiStep) -> bool:
+    return step.uses.startswith("actions/checkout")
+
+
 def _names_other_work(step: CiStep) -> bool:
-    action = name_of(step.command.removeprefix(_ACTION)) if step.command.startswith(_ACTION) else ""
-    return is_about_something_else(f"{step.name} {action.removeprefix('docker://')}")
+    action = name_of(step.uses).removeprefix("docker://")
+    return is_about_something_else(f"{step.name} {action}")
 
 
 def _mark_services(job: Job, analyser: ScriptAnalyser) -> None:
@@ -82,7 +84,7 @@ def _mark_hidden_lint(job: Job, analyser: ScriptAnalyser) -> None:
     """In a job with no lint in sight, name what cannot be read. It prevents a pass unless the job shows other work."""
     may_lint = job.named_as_lint or (job.has_checkout and not _shows_other_work(job, analyser))
     for index, step in enumerate(job.steps):
-        is_left_out = step.is_skipped and not step.harmless and not step.command.startswith(_ACTION)
+        is_left_out = step.is_skipped and not step.harmless and not step.is_action
         if job.named_as_lint and is_left_out and not _may_end_a_job_unseen(step, analyser):
             job.steps[index] = replace(step, unreproducible=True)
         reason = _why_unreadable(step)
@@ -90,13 +92,13 @@ def _mark_hidden_lint(job: Job, analyser: ScriptAnalyser) -> None:
             continue
         if may_lint and not _names_other_work(step):
             job.steps[index] = step.skipped(reason, unreproducible=True)
-        elif job.has_checkout and step.command.startswith(_ACTION) and not _names_other_work(step):
+        elif job.has_checkout and step.is_action and not _names_other_work(step):
             job.omissions.append(reason)
 
 
 def _why_unreadable(step: CiStep) -> str | None:
-    if step.command.startswith(_ACTION):
-        is_unknown = not step.harmless and not step.command.startswith(f"{_ACTION}actions/checkout")
+    if step.is_action:
+        is_unknown = not step.harmless and not _is_checkout(step)
         return step.reason if is_unknown else None
     if step.role or step.command.startswith("echo"):
         return None
@@ -107,5 +109,5 @@ def _why_unreadable(step: CiStep) -> str | None:
 def _shows_other_work(job: Job, analyser: ScriptAnalyser) -> bool:
     if is_about_something_else(job.names) or any(step.runs_tests for step in job.steps):
         return True
-    scripts = [step for step in job.steps if not step.command.startswith(_ACTION)]
+    scripts = [step for step in job.steps if not step.is_action]
     return any(analyser.analyse(step).traits & {Trait.BUILDS, Trait.PUBLISHES, Trait.COMMITS} for step in scripts)
