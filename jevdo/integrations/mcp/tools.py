@@ -66,8 +66,11 @@ def _question(library: Library, plan: Plan) -> str:
     lines: list[str] = []
     if waiting := list(permission.unreviewed(library, plan)):
         shown: dict[str, str] = {}
-        for action, standing, changes, *_ in pending_reviews(library, waiting)[0]:
-            lines += [f"Approve {action.name} ({standing.status})?", changes_text(Style(), action.name, changes, shown)]
+        pending, _ = pending_reviews(library, waiting)
+        for review in pending:
+            name = review.action.name
+            lines.append(f"Approve {name} ({review.state.status})?")
+            lines.append(changes_text(Style(), name, review.changes, shown))
     for step in plan.irreversible:
         version = library.implementation_of(step.action.name).fingerprint[:8]
         lines.append(one_line(f"{step.label} is irreversible: {step.action.description} (version {version})"))
@@ -89,16 +92,14 @@ def run_action(workspace: Workspace, call: RunCall, confirmed: str) -> Document:
     arguments = file_arguments(library, plan.goals[0].action, call.files)
     question = "" if call.dry_run else _question(library, plan)
     if question and question != confirmed:
-        return _run_document(
-            workspace, Result(Outcome.REFUSED, "name", _refusal(library, plan, call.pick.action), plan)
-        )
+        refusal = _refusal(library, plan, call.pick.action)
+        return _run_document(workspace, Result(Outcome.REFUSED, Selector.NAME, refusal, plan))
     if question:
         for name in permission.unreviewed(library, plan):
             approve_all(workspace, library, [name])
     request = Request([call.pick.action], args=arguments, dry_run=call.dry_run, yes=bool(question))
-    selection = Selection(
-        Selector.NAME, (call.pick,), reason="confirmed by the person" if question else "asked for by name"
-    )
+    reason = "confirmed by the person" if question else "asked for by name"
+    selection = Selection(Selector.NAME, (call.pick,), reason=reason)
     return _run_document(workspace, run_selection(workspace, library, request, selection))
 
 
