@@ -8,8 +8,9 @@ from typing import Any
 from jevdo.dist_info import normal_name
 from jevdo.git.snapshot import Snapshot
 from jevdo.packages import projects
-from jevdo.packages.install_inputs import parse_toml, table
+from jevdo.packages.install_inputs import parse_toml
 from jevdo.packages.projects import LockedProject
+from jevdo.tasks.data import table
 from jevdo.tools.ecosystems import PYTHON
 
 _NAME = re.compile(r"[\w.-]+")

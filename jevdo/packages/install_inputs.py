@@ -10,6 +10,7 @@ from jevdo.git.snapshot import Snapshot
 from jevdo.monorepo.install_terms import install_terms, json_object
 from jevdo.packages import projects
 from jevdo.packages.requirements import read_requirements
+from jevdo.tasks.data import table
 from jevdo.tools import ecosystems
 from jevdo.tools.ecosystems import NODE, PYTHON
 
@@ -92,13 +93,6 @@ def parse_toml(text: str | None) -> dict[str, Any]:
         return tomllib.loads(text or "")
     except ValueError:
         return {}
-
-
-def table(value: object, *keys: str) -> dict[str, Any]:
-    """Return the mapping under these keys; an empty one if there is none."""
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value if isinstance(value, dict) else {}
 
 
 def _submodules(snapshot: Snapshot) -> list[str]:

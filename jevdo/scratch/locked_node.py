@@ -12,6 +12,7 @@ from jevdo.packages.projects import LockedProject
 from jevdo.packages.usage import PackageUser
 from jevdo.scratch.dependencies import Situation
 from jevdo.scratch.locked import LockedPackages
+from jevdo.tasks.data import table
 from jevdo.tools.ecosystems import NODE
 
 _YARN_FILES = (".pnp.cjs", ".pnp.loader.mjs", ".pnp.data.json")
@@ -92,4 +93,4 @@ class LockedNodeModules(LockedPackages):
 
     def _declared(self, directory: str) -> dict[str, object]:
         manifest = self._manifest(directory)
-        return install_inputs.table(manifest, "dependencies") | install_inputs.table(manifest, "devDependencies")
+        return table(manifest, "dependencies") | table(manifest, "devDependencies")

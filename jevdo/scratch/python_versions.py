@@ -13,8 +13,9 @@ from packaging.version import InvalidVersion, Version
 
 from jevdo.dist_info import normal_name
 from jevdo.git.snapshot import Snapshot
-from jevdo.packages.install_inputs import parse_toml, table
+from jevdo.packages.install_inputs import parse_toml
 from jevdo.packages.requirements import read_requirements
+from jevdo.tasks.data import table
 
 # Such a list describes another environment than the one for daily work.
 _ALTERNATIVE = re.compile(r"(?<![a-z])(min|minimal|minimum|lowest|oldest|docs?)(?![a-z])")

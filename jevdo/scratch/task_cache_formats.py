@@ -11,9 +11,9 @@ from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 from jevdo.files import names_in, read_text
-from jevdo.packages.install_inputs import table
 from jevdo.packages.inventory import walk
 from jevdo.scratch.copies import remove
+from jevdo.tasks.data import table
 
 
 class TaskResult(NamedTuple):
