@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from jevdo.environment import which
 from jevdo.errors import Unverifiable
 from jevdo.files import read_text, up_to
+from jevdo.monorepo.install_terms import json_object
 from jevdo.process import spawn
 from jevdo.tasks.data import table
 
@@ -59,10 +60,7 @@ def misfit(root: str, directories: Iterable[str], env: Mapping[str, str], *, mis
 
 
 def read_package(directory: str) -> dict[str, Any]:
-    try:
-        return table(json.loads(read_text(os.path.join(directory, "package.json"))))
-    except ValueError:
-        return {}
+    return json_object(read_text(os.path.join(directory, "package.json")))
 
 
 def _resolve(root: str, directory: str, name: str) -> str | None:

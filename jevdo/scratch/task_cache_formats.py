@@ -2,7 +2,6 @@
 
 import contextlib
 import glob
-import json
 import os
 import re
 import sqlite3
@@ -11,6 +10,7 @@ from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 from jevdo.files import names_in, read_text
+from jevdo.monorepo.install_terms import json_object
 from jevdo.packages.inventory import walk
 from jevdo.scratch.copies import remove
 from jevdo.tasks.data import table
@@ -114,7 +114,4 @@ class Nx(CacheFormat):
 
 
 def _read_json(file: str) -> dict[str, Any]:
-    try:
-        return table(json.loads(read_text(file)))
-    except ValueError:
-        return {}
+    return json_object(read_text(file))
