@@ -12,6 +12,8 @@ from jevdo.tools.ecosystems import NODE, PYTHON, PackageManager
 
 ECOSYSTEMS = (PYTHON, NODE)
 """Those whose installed packages a scratch checkout provides."""
+VENV_NAMES = (".venv", "venv")
+"""What a virtualenv beside a project's manifest may be called."""
 _FOREIGN = re.compile(r"(^|/)(tests?|testdata|_*fixtures?_*|examples?|_?vendor(ed)?|third[_-]party|node_modules)/")
 
 

@@ -10,7 +10,7 @@ from jevdo.files import code_stamp, digest_of, names_in, signature
 from jevdo.git.snapshot import Snapshot
 from jevdo.packages import projects
 from jevdo.packages.managed_venvs import managed_venv
-from jevdo.packages.projects import LockedProject
+from jevdo.packages.projects import VENV_NAMES, LockedProject
 from jevdo.store.database import CACHE_SECONDS, Store
 from jevdo.tools.ecosystems import PYTHON
 
@@ -33,7 +33,7 @@ def _chosen(snapshot: Snapshot, variables: frozenset[tuple[str, str]], store: St
 
 def _user_venvs(snapshot: Snapshot, project: LockedProject, env: Mapping[str, str], store: Store) -> list[str]:
     directory = snapshot.repo.path(project.directory)
-    names = filter(None, (env.get("UV_PROJECT_ENVIRONMENT"), ".venv", "venv"))
+    names = filter(None, (env.get("UV_PROJECT_ENVIRONMENT"), *VENV_NAMES))
     venvs = [venv for venv in (os.path.join(directory, name) for name in names) if is_venv(venv)]
     if not venvs and project.manager.find_venv:
         venvs += _managed_venvs(directory, project.manager.program, env, store)

@@ -13,6 +13,7 @@ from jevdo.git.snapshot import Snapshot
 from jevdo.packages import projects, siblings
 from jevdo.packages.inventory import BYTECODE, signature_of
 from jevdo.packages.managed_venvs import managed_venv
+from jevdo.packages.projects import VENV_NAMES
 from jevdo.packages.usage import PackageUser
 from jevdo.receipts.chosen_extras import chosen_extras
 from jevdo.store.database import Store
@@ -77,9 +78,9 @@ def _python_stamps(snapshot: Snapshot, steps: Sequence[PackageUser], env: Mappin
         tools.add("python3")
 
     prefixes = _prefixes_of(tools, env, snapshot.repo.path(steps[0].action.cwd))
-    own = set(filter(is_venv, _unlocked_places(snapshot, PYTHON, [".venv", "venv"])))
+    own = set(filter(is_venv, _unlocked_places(snapshot, PYTHON, VENV_NAMES)))
     if root_is_locked:
-        replaced = {os.path.realpath(os.path.join(root, name)) for name in (".venv", "venv")}
+        replaced = {os.path.realpath(os.path.join(root, name)) for name in VENV_NAMES}
         prefixes -= replaced
     else:
         if "VIRTUAL_ENV" not in env:

@@ -7,12 +7,12 @@ from collections.abc import Mapping, Sequence
 from jevdo.environment import is_venv
 from jevdo.files import is_within
 from jevdo.packages import projects
-from jevdo.packages.projects import LockedProject
+from jevdo.packages.projects import VENV_NAMES, LockedProject
 from jevdo.scratch import distributions, manifests, venvs
 from jevdo.scratch.borrowed import BorrowedPackages
 from jevdo.scratch.dependencies import Situation
 from jevdo.scratch.paths import PathMap
-from jevdo.scratch.python_envs import OUTSIDE, VENV_NAMES, ScratchEnv, ScratchEnvs
+from jevdo.scratch.python_envs import OUTSIDE, ScratchEnv, ScratchEnvs
 from jevdo.tools.ecosystems import PYTHON
 
 _WRITE_ELSEWHERE = ("PIP_USER", "PIP_TARGET", "PIP_PREFIX", "PIP_PYTHON", "UV_SYSTEM_PYTHON", "PYTHONPYCACHEPREFIX")

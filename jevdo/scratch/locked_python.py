@@ -9,12 +9,11 @@ from jevdo.environment import is_venv, which
 from jevdo.files import is_within, signature
 from jevdo.packages import extras, install_inputs, projects
 from jevdo.packages.managed_venvs import managed_venv
-from jevdo.packages.projects import LockedProject
+from jevdo.packages.projects import VENV_NAMES, LockedProject
 from jevdo.scratch import distributions, manifests, venvs
 from jevdo.scratch.dependencies import Situation
 from jevdo.scratch.locked import LockedPackages
 from jevdo.scratch.paths import PathMap
-from jevdo.scratch.python_envs import VENV_NAMES
 from jevdo.tools.ecosystems import PYTHON
 
 

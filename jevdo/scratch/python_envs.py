@@ -18,7 +18,6 @@ from jevdo.scratch.dependencies import Situation
 LARGEST_COPY = 2 << 30
 OUTSIDE = "python"
 """The directory of the slot for stand-ins that have no place in the checkout."""
-VENV_NAMES = (".venv", "venv")
 _PYTHON = re.compile(r"(python|pypy)[\d.]*")
 _HOME = re.compile(r"^(~|\$HOME|\$\{HOME\})(?=/)")
 _SEES_SYSTEM_PACKAGES = re.compile(r"include-system-site-packages\s*=\s*true", re.I)
