@@ -1,6 +1,5 @@
 """The packages of a project that has a lock file: exactly what the content locks, installed by its own manager."""
 
-import contextlib
 import os
 import re
 import shlex
@@ -205,8 +204,10 @@ class LockedPackages(Packages):
 
 def _complaint(output: str) -> str:
     """Return the part of a manager's output that says what went wrong."""
-    lines = [line.rstrip() for line in output.splitlines() if line.strip()]
-    with contextlib.suppress(StopIteration):
-        # npm follows its complaint with a page of help.
-        lines = lines[: next(index for index, line in enumerate(lines) if line.endswith("Clean install a project"))]
+    lines = []
+    for line in map(str.rstrip, output.splitlines()):
+        if line.endswith("Clean install a project"):
+            break  # npm follows its complaint with a page of help.
+        if line:
+            lines.append(line)
     return "\n  ".join(lines[-_LINES_SHOWN:])
