@@ -75,11 +75,7 @@ def _entry_point_module(project: Project, placed: PlacedCommand) -> list[str]:
 def code_in_named_directories(project: Project, placed: PlacedCommand) -> list[str]:
     """Return what an outside program may execute in a directory that it is given: a chart, a stack, a Dockerfile."""
     command = placed.command
-    directories = []
-    for word in _PATH.findall(" ".join(command.words[1:])):
-        directory = relative(word, placed.cwd)
-        if directory is not None and project.exists(directory) and project.children(directory):
-            directories.append(directory)
+    directories = _directories_in(project, " ".join(command.words[1:]), placed.cwd)
 
     if tool(program(command.words[0])).kind == Kind.CONTAINER_ENGINE and "build" in command.words:
         recipes = [project.first(directory, *_IMAGE_RECIPES) for directory in directories]
@@ -163,6 +159,12 @@ def _files_in(project: Project, texts: Sequence[str], placed: PlacedCommand) -> 
     return list(dict.fromkeys(files))
 
 
+def _directories_in(project: Project, text: str, cwd: str) -> list[str]:
+    """Return the directories that stand anywhere in a text, as in `./charts:/charts`."""
+    paths = [relative(word, cwd) for word in _PATH.findall(text)]
+    return [path for path in paths if path is not None and project.is_directory(path)]
+
+
 def _possible_paths(word: str, cwd: str, mounted: Sequence[str]) -> Iterator[str]:
     if path := relative(word, cwd):
         yield path
@@ -183,10 +185,7 @@ def _mounted_directories(project: Project, placed: PlacedCommand) -> list[str]:
     # An image or a compose file often holds the working directory.
     directories = [placed.cwd]
     for mount in _option_values(words, _MOUNT_OPTIONS):
-        for word in _PATH.findall(mount):
-            directory = relative(word, placed.cwd)
-            if directory is not None and project.exists(directory) and project.children(directory):
-                directories.append(directory)
+        directories.extend(_directories_in(project, mount, placed.cwd))
     return list(dict.fromkeys(directories))
 
 

@@ -44,6 +44,10 @@ class Project(CachingReader):
     def is_file(self, path: str) -> bool:
         return self.exists(path) and self.head(path, 1) is not None
 
+    def is_directory(self, path: str) -> bool:
+        """Whether the path is a directory with something in it. git has no empty ones."""
+        return self.exists(path) and bool(self.children(path))
+
     def has_shebang(self, path: str) -> bool:
         return self.head(path, 2) == b"#!"
 

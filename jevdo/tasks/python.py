@@ -70,7 +70,7 @@ def _named_directories(project: Project, tree: ast.Module, bases: list[str]) -> 
     for name in names:
         for base in bases:
             path = relative(name, base)
-            if path and project.exists(path) and project.children(path):
+            if path and project.is_directory(path):
                 directories.add(path)
     return sorted(directories)
 
