@@ -66,13 +66,8 @@ def follow_in(
     return _as_trace(tracer.collector)
 
 
-def follow_file(snapshot: Snapshot, path: str) -> Trace:
-    """Trace a file as if it were executed from the root. One that is not code counts whole and leads nowhere."""
-    return follow_file_in(Project(snapshot), path)
-
-
 def follow_file_in(project: Project, path: str, cwd: str = "") -> Trace:
-    """Like `follow_file`, for many files of one project."""
+    """Trace a file as if it were executed in `cwd`. One that is not code counts whole and leads nowhere."""
     tracer = Tracer(project)
     with _refusing_deep_nesting():
         tracer.trace_file(path, cwd)

@@ -4,7 +4,8 @@ import pytest
 from routes import package
 
 from jevdo.errors import JevError
-from jevdo.tasks.trace import follow, follow_file
+from jevdo.tasks.project import Project
+from jevdo.tasks.trace import follow, follow_file_in
 
 MAKEFILE = """\
 FLAGS = -q
@@ -257,8 +258,8 @@ def test_a_watched_file_is_followed_only_when_it_is_code(repo):
     repo.write("a.sh", "sh b.sh")
     repo.write("notes.txt", "sh b.sh")
     repo.write("b.sh", "true")
-    assert [part.path for part in follow_file(repo.snapshot(), "a.sh").parts] == ["a.sh", "b.sh"]
-    assert [part.path for part in follow_file(repo.snapshot(), "notes.txt").parts] == ["notes.txt"]
+    assert [part.path for part in follow_file_in(Project(repo.snapshot()), "a.sh").parts] == ["a.sh", "b.sh"]
+    assert [part.path for part in follow_file_in(Project(repo.snapshot()), "notes.txt").parts] == ["notes.txt"]
 
 
 def test_the_directory_shell_and_variables_of_the_action_are_used(repo):
