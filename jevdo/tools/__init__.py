@@ -1,1 +1,1 @@
-"""What jev knows about other programs: `tools.toml`, `ecosystems.toml`, and lookups into them."""
+"""What jev knows about other programs: tables in TOML, and lookups into them."""
