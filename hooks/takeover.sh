@@ -63,7 +63,7 @@ run_under_pre_commit() {
     ! is_pre_commits "$other" || other=$other.legacy
     run_other_then_jev
     status=$?
-    if git grep -q --cached --all-match -E -e 'effect.*fix' -e 'prek|pre.commit run' -- :/.jev/actions; then
+    if staged_has --all-match -E -e 'effect.*fix' -e 'prek|pre.commit run' -- :/.jev/actions; then
         run_jev install >/dev/null </dev/null
     fi
     return "$status"
@@ -93,8 +93,13 @@ run_other_then_jev() {
 
 # Most libraries check no message, and need not wait for Python to start.
 may_check_messages() {
-    git grep -q --cached -e commit-msg -- :/.jev
+    staged_has -e commit-msg -- :/.jev
     [ $? != 1 ]
+}
+
+# Some git clients commit with --literal-pathspecs, under which `:/` would match nothing.
+staged_has() {
+    git --no-literal-pathspecs grep -q --cached "$@"
 }
 
 what_is_judged() {

@@ -227,6 +227,7 @@ def test_a_message_check_gets_the_file_and_its_refusal_leaves_the_fix_on_disk(re
     assert repo.read("a.txt") == text(l3="new") and repo.git("diff", "--cached") == ""
     repo.git("commit", "-am", "feat: change")
     assert commit(repo, "--amend").code == 1
+    assert "message failed" in repo.run("git", "--literal-pathspecs", "commit", "--allow-empty", "-m", "bad").text
 
 
 def test_outside_a_commit_a_rewrite_fails_and_only_jev_do_writes(repo):
