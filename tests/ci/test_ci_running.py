@@ -113,6 +113,7 @@ def test_a_lint_task_gets_no_credentials_and_cannot_reach_the_users_home(repo):
     home = repo.path.parent / "home"
     (home / ".npmrc").write_text(
         "registry=https://npm.test/\n//npm.test/:_authToken=read\n//other.test/:_authToken=push\n"
+        "; registry=https://other.test/\n"
     )
     settings = (home / ".gitconfig").read_text()
     recipe = ["git config --global user.name bot", "touch ~/mark", "env", "cat ~/.npmrc", "git remote", "flake8"]

@@ -115,6 +115,8 @@ def _npm_index_settings(npmrc: str, user: Mapping[str, str]) -> str:
     npmrc = re.sub(r"\$\{(\w+)\}", lambda match: user.get(match[1], ""), npmrc)
     settings = []
     for line in npmrc.splitlines():
+        if line.lstrip().startswith((";", "#")):
+            continue
         key, _, value = line.partition("=")
         settings.append((key.strip(), value.strip()))
     registries = [value for key, value in settings if key.endswith("registry") and "://" in value]
