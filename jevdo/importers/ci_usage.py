@@ -17,8 +17,6 @@ from jevdo.tasks.trace import Trace
 
 MAX_SCRIPTS = 200
 
-# Each task of theirs has an environment of its own, which may have decayed although the same tool passes elsewhere.
-_ENVIRONMENT_RUNNERS = ("tox", "nox", "hatch")
 _FAILS = re.compile(r"\b(exit [^0]|false\b)")
 
 
@@ -67,14 +65,14 @@ class CiUsage:
         """Return whether CI calls the task, or runs all of its tools in the same kind of environment."""
         if self.calls(task):
             return True
-        if task.candidate.runner in _ENVIRONMENT_RUNNERS:
+        if task.candidate.has_own_environment:  # It may have decayed, although the same tool passes elsewhere.
             return Trait.TESTS in task.trace.traits and task.candidate.file in self._files_that_test
         tools = tools_of(task.trace)
         return bool(tools) and self._tools.issuperset(tools)
 
     def has_abandoned(self, task: ClassifiedTask) -> bool:
         """Return whether it is an environment of tox or its like, and CI tests the project without it."""
-        return task.candidate.runner in _ENVIRONMENT_RUNNERS and self.runs_tests and not self.runs(task)
+        return task.candidate.has_own_environment and self.runs_tests and not self.runs(task)
 
     def runs_only_after(self, task: ClassifiedTask, earlier: ClassifiedTask) -> bool:
         """Return whether CI runs the task, and each job that does has begun the other one by then."""

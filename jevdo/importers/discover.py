@@ -34,7 +34,6 @@ _SYNONYMS = {
     "linting": "lint",
     **dict.fromkeys(("type", "types", "typing", "mypy", "check-types", "type-check", "types-check"), "typecheck"),
 }
-_RUNNERS_THAT_INSTALL_THEIR_TOOLS = ("tox", "nox", "hatch")
 _TRUSTED_IN_CI = (*roles.TEST_NAMES, *roles.LINT_NAMES)
 
 T = TypeVar("T")
@@ -222,7 +221,7 @@ def _is_redundant(task: ClassifiedTask, earlier: list[ClassifiedTask], ci: CiUsa
 
 def _is_installed_by_a_runner(tool: str, tasks: list[ClassifiedTask]) -> bool:
     """Return whether a task runs the tool in an environment of its own, which a bare command does not see."""
-    isolated = [task for task in tasks if task.candidate.runner in _RUNNERS_THAT_INSTALL_THEIR_TOOLS]
+    isolated = [task for task in tasks if task.candidate.has_own_environment]
     return any(tool in task.trace.tools for task in isolated)
 
 
@@ -258,5 +257,5 @@ def _stands_for(namesake: ClassifiedTask, convention: ClassifiedTask) -> bool:
         is_same_language = candidate.file.endswith("package.json") == convention.candidate.file.endswith("package.json")
         return not candidate.conventional and is_same_language
     if _usual_name(namesake) == "test" and namesake.effect != Effect.CHECK:
-        return candidate.runner in _RUNNERS_THAT_INSTALL_THEIR_TOOLS  # The hook needs tests that are a check.
+        return candidate.has_own_environment  # The hook needs tests that are a check.
     return True

@@ -136,7 +136,7 @@ def _only_starts_the_hooks(task: ClassifiedTask, usable: Tasks) -> bool:
 
 def _installs_in_place(task: ClassifiedTask) -> bool:
     """Return whether it installs packages into whichever environment is active."""
-    return Trait.INSTALLS in task.trace.traits and task.candidate.runner not in ("tox", "nox", "hatch")
+    return Trait.INSTALLS in task.trace.traits and not task.candidate.has_own_environment
 
 
 def _add_linters_of_ci(chosen: list[ClassifiedTask], usable: Tasks, ci: CiUsage) -> None:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from jevdo.enums import Effect
 from jevdo.tasks.trace import Trace
+from jevdo.tools import ecosystems
 
 MAX_NAME = 60  # Leaves room for a number that tells equal names apart.
 
@@ -37,6 +38,11 @@ class Candidate(NamedTuple):
     @property
     def key(self) -> str:
         return key_of(self.file, self.task)
+
+    @property
+    def has_own_environment(self) -> bool:
+        """Its runner installs its tools apart from the user's, as tox does."""
+        return self.runner in ecosystems.named(ecosystems.PYTHON).isolating
 
 
 class ClassifiedTask(NamedTuple):
