@@ -73,24 +73,19 @@ class Reach:
 
     def _next_from(self, place: str) -> set[str]:
         if place == self._root:
-            return self._next_from_root_package()
+            sources = [entry for entry in self._outside if entry.path.endswith(_ROOT_SOURCES)]
+            return {*self._packages[place].dependencies, *self._referred_to_by(sources, place)}
         if place not in self.files:
-            return self._next_from_shared_file(self._listing.entries[place])
+            shared_file = self._listing.entries[place]
+            return self._referred_to_by([shared_file], self._root)
         # A package's tools descend into the packages inside it, and theirs look for settings in the one around them.
         nested = [other for other in self.files if other.startswith(f"{place}/") or place.startswith(f"{other}/")]
-        mentions = self._mentions(self.files[place], place)
-        found = {*self._packages[place].dependencies, *nested, *mentions.packages}
-        return found | self._places_of(mentions) | self._link_targets(self.files[place])
+        return {*self._packages[place].dependencies, *nested, *self._referred_to_by(self.files[place], place)}
 
-    def _next_from_root_package(self) -> set[str]:
-        entries = [entry for entry in self._outside if entry.path.endswith(_ROOT_SOURCES)]
-        mentions = self._mentions(entries, self._root)
-        found = {*self._packages[self._root].dependencies, *mentions.packages}
-        return found | self._places_of(mentions) | self._link_targets(entries)
-
-    def _next_from_shared_file(self, entry: TreeEntry) -> set[str]:
-        mentions = self._mentions([entry], self._root)
-        return mentions.packages | self._places_of(mentions) | self._link_targets([entry])
+    def _referred_to_by(self, entries: Sequence[TreeEntry], home: str) -> set[str]:
+        """Return the packages and the shared files that these files mention or link to."""
+        mentions = self._mentions(entries, home)
+        return mentions.packages | self._places_of(mentions) | self._link_targets(entries)
 
     @functools.cached_property
     def _for_everyone(self) -> set[str]:
