@@ -42,7 +42,7 @@ def tests_read_the_build(project: Project, cwd: str, trace: Trace) -> bool:
     entry_points = str([package.get(key) for key in ("main", "module", "exports")])
     is_entry_built = any(re.search(rf"'(\./)?{name}/", entry_points) for name in outputs)
     for path in _test_files(project, cwd):
-        for imported in map(bytes.decode, filter(bytes.isascii, _IMPORT.findall(project.read(path) or b""))):
+        for imported in _imports(project, path):
             target = _from_package(imported, path, cwd)
             is_own_package = target == "." or imported == text_of(package.get("name"))
             if target.partition("/")[0] in outputs or (is_own_package and is_entry_built):
@@ -55,6 +55,11 @@ def _test_files(project: Project, cwd: str) -> list[str]:
     for pattern in _TEST_FILES:
         paths += project.paths(pattern, cwd)
     return [path for path in paths if path.endswith(("js", "ts", "jsx", "tsx"))][:MAX_FILES]
+
+
+def _imports(project: Project, path: str) -> list[str]:
+    names = _IMPORT.findall(project.read(path) or b"")
+    return [name.decode() for name in names if name.isascii()]
 
 
 def _from_package(imported: str, file: str, cwd: str) -> str:

@@ -59,7 +59,7 @@ def per_package(drafts: Sequence[Draft], project: Project) -> list[Draft]:
 
 
 def _split(draft: Draft, project: Project, *, has_builds: bool) -> Draft:
-    source = table(dict(draft.keys), "source")
+    source = table(draft.keys.get("source"))
     is_build = source.get("task") == _BUILD and draft.keys.get("effect") == Effect.CHANGE
     if not (draft.keys.get("effect") == Effect.CHECK or is_build) or "params" in draft.keys:
         return draft
@@ -99,7 +99,7 @@ def _collects_other_files(project: Project, root: str) -> bool:
 def _split_script(draft: Draft, script: str, project: Project, *, has_builds: bool) -> Draft:
     chosen = chosen_projects(project, PackageChoice(NODE, script=script))
     labels = {package.directory: label for label, package in chosen.items()}
-    drafted = {binding["cwd"] for binding in table(dict(draft.keys), "projects").values()}
+    drafted = {binding["cwd"] for binding in table(draft.keys.get("projects")).values()}
     drafted = drafted or {draft.keys.get("cwd", "")}
     is_fan_out = drafted == {""} and _only_fans_out(project, script, has_builds=has_builds)
     if not labels or not (is_fan_out or drafted <= set(labels)) or has_pipeline(project):
@@ -174,7 +174,7 @@ def _in_each_package(draft: Draft, workspace: dict[str, Any], **changes: object)
 
 
 def _script_of(draft: Draft) -> str:
-    return text_of(table(dict(draft.keys), "workspace").get("script"))
+    return text_of(table(draft.keys.get("workspace")).get("script"))
 
 
 def _after_builds(draft: Draft, build: Draft, project: Project) -> Draft:

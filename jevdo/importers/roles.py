@@ -66,17 +66,17 @@ def is_service(task: ClassifiedTask) -> bool:
         return True
     if name in (["serve"], ["server"]):
         return bool(task.trace.unknown)
-    return name in (["dev"], ["start"], ["run"]) and any(
-        _starts_a_server(command.words) for command in task.trace.unknown
-    )
+    if name in (["dev"], ["start"], ["run"]):
+        return any(_starts_a_server(command.words) for command in task.trace.unknown)
+    return False
 
 
 def ships(task: ClassifiedTask) -> bool:
     """Return whether it sends the project out. Undoing that must not have to wait for the checks."""
+    if task.effect != Effect.IRREVERSIBLE:
+        return False
     name = words_of(task.candidate.title)
-    return task.effect == Effect.IRREVERSIBLE and not any(
-        _UNDOES.fullmatch(word) or _REPORTS.fullmatch(word) for word in name
-    )
+    return not any(_UNDOES.fullmatch(word) or _REPORTS.fullmatch(word) for word in name)
 
 
 def tests(task: ClassifiedTask) -> bool:

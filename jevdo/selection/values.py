@@ -123,10 +123,8 @@ def _words_naming_action(words: Sequence[Word], profile: Profile) -> set[Word]:
 def _stands_as_value(span: Sequence[Word], words: Sequence[Word]) -> bool:
     """Whether the words are in a place where a value can be."""
     position = words.index(span[0])
-    is_verb = span[0].is_operation and has_role(
-        words[position + 1 : position + 2], WordRole.DETERMINER, WordRole.PRONOUN
-    )
-    if is_verb:  # `test` in "test the deploy"
+    has_object = has_role(words[position + 1 : position + 2], WordRole.DETERMINER, WordRole.PRONOUN)
+    if span[0].is_operation and has_object:  # `test` is the verb in "test the deploy"
         return False
     if content_words(span):
         return True

@@ -62,9 +62,8 @@ def _sentences(words: list[Word]) -> Iterator[list[Word]]:
 
 
 def _clauses_of(sentence: list[Word], text: str) -> list[Clause]:
-    is_asked = has_role(sentence, WordRole.QUESTION_MARK, WordRole.QUESTION_PARTICLE) and not has_role(
-        sentence, WordRole.POLITE
-    )
+    is_marked_as_question = has_role(sentence, WordRole.QUESTION_MARK, WordRole.QUESTION_PARTICLE)
+    is_asked = is_marked_as_question and not has_role(sentence, WordRole.POLITE)
     if sentence[0].text in ("ok", "okay"):
         sentence = sentence[1:]
     segments = list(_segments(sentence))

@@ -82,9 +82,7 @@ class Instruction:
             yield last
         if last.root in ("script", "脚本") and not first.means("run"):  # "lint the scripts"
             yield last
-        if (
-            WordKind.VAGUE_THING in last.kinds and self._alters_its_object()
-        ):  # "delete the project", "revert my changes"
+        if WordKind.VAGUE_THING in last.kinds and self._alters_its_object():  # "delete the project"
             yield last
 
     def _alters_its_object(self) -> bool:

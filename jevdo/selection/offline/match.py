@@ -234,9 +234,8 @@ class Matcher:
         content = self._command.content
         if any(word.means("fix") for word in content):
             return False
-        return any(word.means("format") for word in with_implied(content)) and any(
-            word.means("check") for word in content
-        )
+        is_about_format = any(word.means("format") for word in with_implied(content))
+        return is_about_format and any(word.means("check") for word in content)
 
     def _asks_for_one(self, profile: Profile) -> bool:
         """To "create a topic" is not to create the topics, nor is "a client" the client that gets generated."""
