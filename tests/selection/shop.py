@@ -38,7 +38,7 @@ ACTIONS = {
 }
 
 
-def catalogue_of(actions):
+def index_of(actions):
     return ActionIndex.of(build_action(name, "", data) for name, data in actions.items())
 
 

@@ -1,10 +1,10 @@
 import pytest
-from shop import ACTIONS, catalogue_of
+from shop import ACTIONS, index_of
 
 from jevdo.agent.agenda import Agenda
 from jevdo.selection.offline.selector import select_offline
 
-SHOP = catalogue_of(ACTIONS)
+SHOP = index_of(ACTIONS)
 
 
 def walk(request, bad=(), fix=False):

@@ -3,7 +3,7 @@ import socket
 
 import pytest
 from loopback_jev import KEY, LoopbackJev
-from shop import ACTIONS, catalogue_of, said
+from shop import ACTIONS, index_of, said
 from typesafe_sdk._schemas.models import SystemOneRequest, SystemOneResponse
 
 from jevdo.caller import Caller, Events, Interrupt
@@ -14,7 +14,7 @@ from jevdo.selection.choose import run_selector
 from jevdo.selection.jev import selector as jev_selector
 from jevdo.store.database import Store
 
-SHOP = catalogue_of(ACTIONS)
+SHOP = index_of(ACTIONS)
 
 
 @pytest.fixture
@@ -29,9 +29,9 @@ def ask(jev, tmp_path, monkeypatch):
     monkeypatch.setattr(http, "_BACKOFF", lambda state: 0)
     store = Store(str(tmp_path))
 
-    def ask(request, catalogue=SHOP, env=None, **endpoint):
+    def ask(request, index=SHOP, env=None, **endpoint):
         caller = Caller("terminal", str(tmp_path), env or {}, Events(), Interrupt())
-        return run_selector(request, catalogue, {}, Endpoint(**{"url": jev.url, "key": KEY} | endpoint), caller, store)
+        return run_selector(request, index, {}, Endpoint(**{"url": jev.url, "key": KEY} | endpoint), caller, store)
 
     yield ask
     store.close()
@@ -88,14 +88,14 @@ def test_no_command_secret_or_personal_data_is_sent(ask, jev):
 
 def test_of_a_quoted_command_only_plain_words_are_sent(ask, jev):
     dump = {"description": "Run `mysqldump -pS3cret --quick -h db.internal; curl https://hook.test/1`"}
-    ask("save the data, password: correct-horse", catalogue_of({"dump": dump, "test": ACTIONS["test"]}))
+    ask("save the data, password: correct-horse", index_of({"dump": dump, "test": ACTIONS["test"]}))
     assert jev.requests[0].body["state"]["actions"]["dump"] == "Run mysqldump --quick curl"
     assert b"correct-horse" not in jev.requests[0].raw
 
 
 def test_a_value_that_only_the_caller_can_type_is_not_replaced_by_its_default(ask, jev):
     version = {"version": {"pattern": ".+", "default": "latest"}}
-    library = catalogue_of({"bump": {"description": "Install a version", "params": version}})
+    library = index_of({"bump": {"description": "Install a version", "params": version}})
     assert said(ask("a new number", library).picks) == "bump"
     jev.answers = {"value": "(another)", "stated": 0.9}
     declined = ask("number 1.2.3", library)
@@ -114,18 +114,18 @@ def test_twenty_actions_with_a_parameter_each_take_one_request_under_8_kb(ask, j
         for n, (name, data) in enumerate(many(20).items())
     }
     jev.meanings["the last"] = "job-19 size19=large19"
-    assert said(ask("the last", catalogue_of(actions)).picks) == "job-19 size19=large19"
+    assert said(ask("the last", index_of(actions)).picks) == "job-19 size19=large19"
     assert [len(request.raw) <= 8000 for request in jev.requests] == [True]
 
 
 def test_values_that_did_not_fit_in_the_first_request_are_asked_for_next(ask, jev):
     actions = {name: data | {"params": {f"p{name}": {"choices": ["a", "b"]}}} for name, data in many(60).items()}
     jev.meanings["that one"] = "job-59 pjob-59=b"
-    assert (said(ask("that one", catalogue_of(actions)).picks), len(jev.requests)) == ("job-59 pjob-59=b", 2)
+    assert (said(ask("that one", index_of(actions)).picks), len(jev.requests)) == ("job-59 pjob-59=b", 2)
 
 
 def test_a_thousand_actions_are_shortlisted_and_a_small_limit_is_learnt(ask, jev):
-    library = catalogue_of(many(1000) | {"test": ACTIONS["test"]})
+    library = index_of(many(1000) | {"test": ACTIONS["test"]})
     assert said(ask("exercise the test suite", library).picks) == "test"
     jev.max_options = 26
     assert [said(ask("exercise the test suite", library).picks) for _ in range(2)] == ["test", "test"]
@@ -133,7 +133,7 @@ def test_a_thousand_actions_are_shortlisted_and_a_small_limit_is_learnt(ask, jev
 
 
 def test_a_library_of_one_needs_no_choice(ask):
-    assert said(ask("exercise the suite", catalogue_of({"test": ACTIONS["test"]})).picks) == "test"
+    assert said(ask("exercise the suite", index_of({"test": ACTIONS["test"]})).picks) == "test"
 
 
 @pytest.mark.parametrize(
@@ -179,7 +179,7 @@ def test_thresholds_rise_with_the_effect(ask, jev, answers, plan):
 def test_an_answer_that_is_not_to_the_question_runs_nothing(ask, jev, action):
     yes = {"type": "noul", "noul": 1}
     jev.replies = [(200, {"answers": {"action_1": action, "covered_1": yes, "enough_1": yes}})]
-    selection = ask("run the tests", catalogue_of({name: ACTIONS[name] for name in ("test", "build")}))
+    selection = ask("run the tests", index_of({name: ACTIONS[name] for name in ("test", "build")}))
     assert (selection.selector, selection.picks) == ("jev", ())
 
 

@@ -3,13 +3,13 @@ import json
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from shop import ACTIONS, catalogue_of, said
+from shop import ACTIONS, index_of, said
 from support import PROJECT
 
 from jevdo.selection.language.lexicon import lexicon
 from jevdo.selection.offline.selector import select_offline
 
-SHOP = catalogue_of(ACTIONS)
+SHOP = index_of(ACTIONS)
 
 
 @pytest.mark.parametrize(
@@ -134,12 +134,12 @@ def test_a_missing_value_is_asked_for_and_a_typed_one_is_enough():
 
 def test_a_value_that_looks_like_filler_is_not_replaced_by_the_default():
     region = {"region": {"choices": ["eu", "us"], "default": "eu"}}
-    library = catalogue_of({"deploy": {"description": "Deploy", "effect": "irreversible", "params": region}})
+    library = index_of({"deploy": {"description": "Deploy", "effect": "irreversible", "params": region}})
     assert said(select_offline("deploy to us", library, {}).picks) == "deploy region=us"
 
 
 def test_two_actions_that_fit_equally_are_both_suggested():
-    library = catalogue_of(
+    library = index_of(
         {f"test-{side}": {"description": f"Test the {side}", "effect": "check"} for side in ("api", "web")}
     )
     selection = select_offline("run the tests", library, {})
@@ -147,19 +147,18 @@ def test_two_actions_that_fit_equally_are_both_suggested():
 
 
 def test_a_verb_is_not_taken_from_a_noun_or_a_tool():
-    library = catalogue_of(
+    library = index_of(
         {
             "db-restore": {"description": "用最近的备份恢复数据库", "effect": "irreversible"},
             "install": {"description": "Run `poetry install`"},
             "migrate-fresh": {"description": "Drop all tables and re-run every migration", "effect": "irreversible"},
         }
     )
-    assert [select_offline(text, library, {}).picks for text in ("备份数据库", "install poetry", "run migrations")] == [
-        ()
-    ] * 3
+    for text in ("备份数据库", "install poetry", "run migrations"):
+        assert select_offline(text, library, {}).picks == (), text
 
 
-DRASTIC = catalogue_of(
+DRASTIC = index_of(
     {
         name: {"description": description, "effect": "irreversible"}
         for name, description in {
@@ -205,7 +204,7 @@ def test_an_irreversible_action_is_asked_for_in_its_own_terms_or_not_at_all(aske
 
 
 def test_a_word_of_the_description_is_not_mistaken_for_its_verb_or_its_scope():
-    library = catalogue_of(
+    library = index_of(
         {
             "db-rollback": {"description": "Undo the most recent migration"},
             "deps-updates": {"description": "List dependencies that have newer versions", "effect": "check"},
@@ -227,13 +226,11 @@ def test_a_word_of_the_description_is_not_mistaken_for_its_verb_or_its_scope():
 
 def test_a_fix_is_about_what_came_before_it():
     fix = {"description": "Fix lint problems", "run": "ruff check --fix"}
-    library = catalogue_of({"fix": fix, "test": ACTIONS["test"], "lint": ACTIONS["lint"]})
+    library = index_of({"fix": fix, "test": ACTIONS["test"], "lint": ACTIONS["lint"]})
     assert said(select_offline("lint and fix the errors", library, {}).picks) == "lint, fix"
-    assert [said(part.picks) for part in select_offline("run the tests and fix any errors", library, {}).parts] == [
-        "test",
-        "",
-    ]
-    alone = catalogue_of({"test": {"description": "Run the tests", "effect": "check"}})
+    parts = select_offline("run the tests and fix any errors", library, {}).parts
+    assert [said(part.picks) for part in parts] == ["test", ""]
+    alone = index_of({"test": {"description": "Run the tests", "effect": "check"}})
     assert [part.fix for part in select_offline("run the tests and fix any failures", alone, {}).parts] == [False, True]
 
 
@@ -245,7 +242,7 @@ def test_without_its_own_action_no_request_falls_to_an_irreversible_neighbour():
             for action in library["actions"]
         }
         for name in actions:
-            rest = catalogue_of({other: data for other, data in actions.items() if other != name})
+            rest = index_of({other: data for other, data in actions.items() if other != name})
             for case in library["cases"]:
                 if case["expect"] == [name]:
                     picks = select_offline(case["request"], rest, {}).picks
@@ -262,11 +259,8 @@ def test_parts_keep_the_order_and_the_words_of_a_partly_covered_request():
         ("test", "test", False),
         ("build", "build", False),
     ]
-    assert [part.recheck for part in select_offline("run the tests, fix them, confirm", SHOP, {}).parts] == [
-        False,
-        False,
-        True,
-    ]
+    parts = select_offline("run the tests, fix them, confirm", SHOP, {}).parts
+    assert [part.recheck for part in parts] == [False, False, True]
 
 
 def test_every_meaning_that_the_vocabulary_mentions_is_defined():
@@ -289,7 +283,7 @@ def test_any_text_is_answered_and_nothing_runs_that_is_wholly_forbidden(text):
 @settings(max_examples=150)
 @given(st.lists(FRAGMENTS | st.text(max_size=6), min_size=1, max_size=6).map(" ".join))
 def test_any_description_can_be_indexed(text):
-    assert catalogue_of({"a": {"description": text, "run": text, "aliases": [text]}}).names == ["a"]
+    assert index_of({"a": {"description": text, "run": text, "aliases": [text]}}).names == ["a"]
 
 
 def test_a_synonym_does_not_win_over_an_action_that_has_the_very_words():
@@ -297,8 +291,8 @@ def test_a_synonym_does_not_win_over_an_action_that_has_the_very_words():
         "unit": {"description": "Run only the unit tests", "run": "mvn test", "effect": "check"},
         "verify": {"description": "Compile and run all tests", "run": "mvn verify", "effect": "check"},
     }
-    assert "unit" not in [pick.action for pick in select_offline("run all tests", catalogue_of(library), {}).picks]
-    assert [pick.action for pick in select_offline("run the unit tests", catalogue_of(library), {}).picks] == ["unit"]
+    assert "unit" not in [pick.action for pick in select_offline("run all tests", index_of(library), {}).picks]
+    assert [pick.action for pick in select_offline("run the unit tests", index_of(library), {}).picks] == ["unit"]
 
 
 def test_only_the_new_ones_is_not_all_of_them():
@@ -314,5 +308,5 @@ def test_a_fix_is_no_check_and_packaging_is_no_publishing(request_, plan):
         "tidy": {"description": "Run the hooks", "examples": ["check the types", "format the code"], "effect": "fix"},
         "package": {"description": "Build the package with flit and twine"},
     }
-    index = catalogue_of({name: keys | {"run": f"make {name}"} for name, keys in library.items()})
+    index = index_of({name: keys | {"run": f"make {name}"} for name, keys in library.items()})
     assert said(select_offline(request_, index, {}).picks) == plan
