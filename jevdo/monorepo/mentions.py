@@ -24,7 +24,15 @@ _STRING = re.compile(r"""["'`]((?:[^\s"'`$]|\$(?!\{)){1,200})(?=["'`$])""")
 _FILES_TO_LINT = re.compile(r"""\b(files|ignores|ignorePatterns|globalIgnores)["']?\s*[:(]\s*\[[^\[\]()]*\]""")
 _IN_EVERY_PACKAGE = ("tests", "test", "conftest")
 _FOR_PEOPLE = ("name", "description", "keywords", "homepage", "repository", "bugs", "author", "funding")
-_PYTHON_IMPORT = re.compile(r"\b(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([^()]*\)|[^\n;]*)")
+_NAMES_IN_PARENTHESES = r"\((?:[^()#]++|#.*+)*+\)"
+_PYTHON_IMPORT = re.compile(rf"\b(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+({_NAMES_IN_PARENTHESES}|[^\n;]*)")
+_CONTINUED_LINE = re.compile(r"\\\r?\n")
+# The last four may hold doctests or examples that a test runs.
+_FILES_WITH_PYTHON = (".py", ".pyi", ".md", ".rst", ".txt", ".ipynb")
+# Markdown names other packages all the time, but loads one only in such a line.
+_LOADING_LINE = re.compile(
+    rf"""(?m)^.*(?:\bimport {_NAMES_IN_PARENTHESES}|\b(?:import|require|include)\b|from ["']|<<<).*"""
+)
 _JOINS_PATHS = re.compile(r"""__file__|__dirname|import\.meta|CARGO_MANIFEST_DIR|["']\.\.["']""")
 _AFTER_LAUNCHER = re.compile(r"(?:\b(?:npx|pnpm|yarn|bunx|exec|uv run)|\s-[mp]) +([\w@.][\w@./-]*)")
 _RUNS_CARGO = re.compile(r"""["'](cargo|CARGO)["' ]|\bcargo (run|build|test)|cargo_bin|escargot""")
@@ -135,8 +143,8 @@ def _bare_names(text: str, file: str) -> Iterator[str]:
     yield from _AFTER_LAUNCHER.findall(text)
     if file.endswith((".toml", ".ini", ".cfg")):
         yield from python_plugins(text)
-    elif file.endswith((".py", ".pyi")):
-        for module, imported in _PYTHON_IMPORT.findall(text):
+    elif file.endswith(_FILES_WITH_PYTHON):
+        for module, imported in _PYTHON_IMPORT.findall(_CONTINUED_LINE.sub(" ", text)):
             for name in re.findall(r"[\w.]+", imported) or ["_"]:
                 yield f"{module}.{name}" if module else name
     elif file.endswith((".sh", ".bash", "Makefile")):
@@ -148,6 +156,8 @@ def _bare_names(text: str, file: str) -> Iterator[str]:
 def _without_prose(text: str, file: str) -> str:
     if posixpath.basename(file) == "package.json":
         return json.dumps({key: value for key, value in json_object(text).items() if key not in _FOR_PEOPLE})
+    if file.endswith(".md"):
+        return "\n".join(_LOADING_LINE.findall(text))
     if "eslint" in posixpath.basename(file):
         text = _FILES_TO_LINT.sub("", text)
     return _IDLE_COMMENT.sub("", text)

@@ -162,7 +162,7 @@ class Reach:
         for entry in entries:
             if entry.is_link:
                 yield entry.path, self._listing.link_text(entry)  # It may lead through `node_modules`.
-            if entry.is_link or entry.path.endswith(".md") or ecosystems.matches(entry.path, ecosystems.lock_files()):
+            if entry.is_link or ecosystems.matches(entry.path, ecosystems.lock_files()):
                 continue
             data = self._snapshot.read(entry.path, MAX_PARSED_BYTES)
             if data and b"\0" not in data:
