@@ -5,6 +5,7 @@ import click
 from jevdo.cli.session import echo, session
 from jevdo.report.style import count
 from jevdo.selection.cache import forget
+from jevdo.selection.package_names import with_project_names
 
 
 @click.command("forget")
@@ -18,5 +19,6 @@ def command(words: tuple[str, ...]) -> None:
       jev forget
     """
     with session() as workspace:
-        forgotten = forget(" ".join(words) or None, workspace.store)
+        request = with_project_names(" ".join(words), workspace.library())
+        forgotten = forget(request or None, workspace.store)
         echo(f"forgot {count(forgotten, 'remembered choice')}" if forgotten else "nothing to forget")

@@ -8,6 +8,7 @@ from jevdo.library.library import Library
 from jevdo.running.plan import Pick
 from jevdo.selection.index import ActionIndex
 from jevdo.selection.language.tokenizer import canonical
+from jevdo.selection.package_names import with_project_names
 from jevdo.selection.selection import RequestPart, Selection, Selector
 from jevdo.selection.values import make_pick, missing_slots, slot_values
 from jevdo.store.database import CACHE_SECONDS, Store
@@ -26,7 +27,7 @@ def remember_picks(request: str, picks: Sequence[Pick], library: Library, store:
         return
     stored_picks = [pick._replace(params=dict(pick.params)) for pick in picks]
     effects = [index[pick.action].effect for pick in picks]
-    store.put(_PICKED, _key(request), [stored_picks, effects])
+    store.put(_PICKED, _key(with_project_names(request, library)), [stored_picks, effects])
 
 
 def recall_picks(request: str, given: Mapping[str, str], index: ActionIndex, store: Store) -> Selection | None:

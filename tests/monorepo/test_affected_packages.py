@@ -7,9 +7,12 @@ import pytest
 from support import need_program
 from workspace_support import adopt, lock_with_npm, node_package, verify
 
+from jevdo.commands.workspace import Workspace
 from jevdo.git.entries import TreeListing
 from jevdo.monorepo.reach import Reach
 from jevdo.packages.install_inputs import reads_whole_tree
+from jevdo.running.plan import Pick
+from jevdo.selection.cache import remember_picks
 from jevdo.store.database import Store
 
 
@@ -76,6 +79,18 @@ def test_a_package_is_built_after_what_it_needs_and_goes_by_any_of_its_names(rep
         steps = repo.jev("do", "--dry-run", "--json", "build", name).json["steps"]
         assert [step["project"] for step in steps] == ["core", "app"]
     assert repo.jev("do", "--dry-run", "--json", "please build @acme/shop").json["steps"][-1]["project"] == "app"
+
+
+def test_a_pick_is_remembered_and_forgotten_by_a_packages_full_name(repo):
+    repo.write("package.json", json.dumps({"workspaces": ["packages/*"]}))
+    node_package(repo, "packages/app")
+    node_package(repo, "packages/lib")
+    adopt(repo)
+    request = "frobnicate @acme/app"
+    with Workspace(repo.caller()) as workspace:
+        remember_picks(request, [Pick("test", "app", {})], workspace.library(), workspace.store)
+    assert repo.jev("do", "--dry-run", "--json", request).json["selector"] == "remembered"
+    assert "forgot 1" in repo.jev("forget", request).out
 
 
 def test_a_uv_workspace(repo):
@@ -217,6 +232,12 @@ ROUTES_FROM_A_TO_B = [
     ("python", {"p/a/t.py": "Path(__file__).parents[1] / 'b'"}),
     ("python", {"p/a/pyproject.toml": "[project]\nname = 'x-a'\n[dependency-groups]\ndev = ['X_B>=1']"}),
     ("python", {"p/a/tests/__init__.py": "import tests, acme.b_mod", "p/c/tests/__init__.py": ""}),
+    ("node", {"p/a/guide.md": "See `@x/c`.\n\n```js\nimport {\n  b,\n} from '@x/b'\n```\n"}),
+    ("python", {"p/a/guide.md": "See `acme.c_mod`.\n\n```py\nfrom acme import (\n    b_mod,\n)\n```\n"}),
+    ("python", {"p/a/guide.rst": ">>> import acme.b_mod\n"}),
+    ("python", {"p/a/t.py": "from acme import a_mod, \\\n    b_mod\n"}),
+    ("python", {"p/a/t.py": "from acme import (  # noqa (x)\n    b_mod,\n)\n"}),
+    ("python", {"tox.ini": "[pytest]\naddopts = -p acme.b_mod"}),
     ("python", {"conftest.py": "import acme.b_mod"}),
     ("rust", {"p/a/Cargo.toml": CRATE.format("x-a", "[target.'cfg(unix)'.dev-dependencies]\nbee.workspace = true")}),
     ("rust", {"p/a/Cargo.toml": CRATE.format("x-a", "[lib]\npath = '../b/lib.rs'")}),
