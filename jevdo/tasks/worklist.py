@@ -1,40 +1,49 @@
 """The files and tasks that a trace has yet to read. They wait in a queue, so that a long chain needs no deep stack."""
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from typing import ParamSpec
 
 from jevdo.shell.scope import Scope
 
-# Of one file or task. A script that calls itself with ever new arguments ends here.
+# Of one file or task. Past it, only a call from elsewhere that brings a new value is followed. That ends a script which
+# calls itself with ever new arguments, and one that is reached under every combination of its variables.
 MAX_VISITS = 16
 P = ParamSpec("P")
 
 
 class Worklist:
     def __init__(self) -> None:
-        self._queue: deque[Callable[[], None]] = deque()
-        self._visits: dict[Hashable, set[Hashable]] = {}
+        self._queue: deque[tuple[Callable[[], None], frozenset[Hashable]]] = deque()
+        self._visits: dict[Hashable, set[Hashable]] = defaultdict(set)
+        self._values_seen: dict[Hashable, set[Hashable]] = defaultdict(set)
+        self._callers: frozenset[Hashable] = frozenset()
+        """The files and tasks that led to the step under way."""
 
     def defer(self, step: Callable[P, None], *arguments: P.args, **options: P.kwargs) -> None:
         """Queue a call of `step`."""
-        self._queue.append(partial(step, *arguments, **options))
+        self._queue.append((partial(step, *arguments, **options), self._callers))
 
     def drain(self) -> None:
         """Make the queued calls, and those that they queue."""
         while self._queue:
-            step = self._queue.popleft()
+            step, self._callers = self._queue.popleft()
             step()
 
     def first_visit(self, subject: Hashable, scope: Scope, arguments: Sequence[str] = ()) -> bool:
         """Note a visit, and return whether it is the first with this directory, these arguments and these variables."""
-        visits = self._visits.setdefault((subject, scope.cwd, scope.unreachable), set())
-        if len(visits) >= MAX_VISITS:
-            return False
+        place = (subject, scope.cwd, scope.unreachable)
+        visits = self._visits[place]
         variables = frozenset((name, *values) for name, values in scope.variables.items())
         visit = (tuple(arguments), variables)
         if visit in visits:
             return False
+
+        values = {*variables, *enumerate(arguments)}
+        if len(visits) >= MAX_VISITS and (subject in self._callers or values <= self._values_seen[place]):
+            return False
         visits.add(visit)
+        self._values_seen[place] |= values
+        self._callers |= {subject}
         return True

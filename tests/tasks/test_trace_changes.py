@@ -246,6 +246,22 @@ def test_cycles_and_long_chains_end(repo):
     assert paths(repo, "sh s/0.sh", files) == set(files)
 
 
+@pytest.mark.parametrize(
+    ("call", "helper"), [('./run.sh "$f"', 'sh "$1"'), ('export SCRIPT="$f"; ./run.sh', 'sh "$SCRIPT"')]
+)
+def test_a_helper_is_followed_for_each_of_many_calls(repo, call, helper):
+    files = {f"ci/{number}.sh": "true" for number in range(40)}
+    calls = "\n".join(call.replace("$f", path) for path in files)
+    assert paths(repo, calls, files | {"run.sh": helper}) == {*files, "run.sh"}
+
+
+@pytest.mark.parametrize("options", ["-d src", "--glob 'src/*'", "--files a b --hook-stage manual"])
+def test_an_options_value_is_not_taken_for_a_hooks_name(repo, options):
+    stage = "manual" if "manual" in options else "pre-commit"
+    config = f"repos:\n- repo: local\n  hooks:\n  - {{id: x, entry: a.sh, language: script, stages: [{stage}]}}"
+    assert "a.sh" in paths(repo, f"prek run {options}", {".pre-commit-config.yaml": config, "a.sh": "true"})
+
+
 def test_what_is_too_large_to_review_is_refused(repo):
     repo.write("justfile", "".join(f"t{number}: t{number + 1}\n" for number in range(2500)))
     with pytest.raises(JevError, match="more than 2000 files and tasks"):

@@ -13,7 +13,6 @@ from jevdo.tasks.shell_text import as_script
 from jevdo.tools.hook_managers import PRE_COMMIT, manager
 
 NAMES = (".pre-commit-config.yaml", ".pre-commit-config.yml", "prek.toml")
-_VALUED_OPTIONS = "-c --config --hook-stage --stage --from-ref --to-ref -s -o --color --skip -C --cd"
 # Versions are dependencies. A hook's name and the files that it looks at are linter settings.
 _NOT_REVIEWED = "name description additional_dependencies language_version files exclude types types_or exclude_types"
 
@@ -21,10 +20,7 @@ Hook = dict[str, Any]
 
 
 def calls(project: Project, words: Sequence[str], scope: Scope) -> list[TaskCall]:
-    if "--files" in words:
-        # It takes all of the words that follow.
-        words = words[: words.index("--files")]
-    arguments = read_arguments(words[1:], _VALUED_OPTIONS)
+    arguments = read_arguments(_without_files(words[1:]), manager(PRE_COMMIT).value_options)
     command = arguments.operands[0] if arguments.operands else "run"
     if command != "run" or arguments.has("--version --help"):
         return []
@@ -36,6 +32,18 @@ def calls(project: Project, words: Sequence[str], scope: Scope) -> list[TaskCall
     stage = _short_stage(arguments.last("--hook-stage --stage") or "commit")
     hook_ids = tuple(arguments.operands[1:]) or ("*",)
     return [TaskCall(project.shared(_read, path, stage), hook_ids, incidental=True, muted=True)]
+
+
+def _without_files(words: Sequence[str]) -> list[str]:
+    """`--files` takes all of the words up to the next option."""
+    kept = []
+    last_option = ""
+    for word in words:
+        if word.startswith("-"):
+            last_option = word
+        if last_option != "--files":
+            kept.append(word)
+    return kept
 
 
 def load(project: Project, directory: str) -> TaskFile | None:
