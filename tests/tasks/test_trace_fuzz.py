@@ -49,7 +49,7 @@ def read_with(repo):
     return read
 
 
-@settings(max_examples=150)
+@settings(max_examples=400)
 @given(data=st.data())
 def test_damaged_text(read_with, data):
     command, files = data.draw(st.sampled_from(ROUTES))
@@ -61,7 +61,7 @@ def test_damaged_text(read_with, data):
     read_with(command, files | {path: text})
 
 
-@settings(max_examples=150)
+@settings(max_examples=300)
 @given(shape=st.sampled_from(SHAPES), value=VALUES)
 def test_values_of_the_wrong_shape(read_with, shape, value):
     command, path, template = shape
