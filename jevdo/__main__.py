@@ -3,6 +3,8 @@
 import gc
 import sys
 
+_HELP = {"-h", "--help"}
+
 
 def main() -> None:
     if sys.platform == "win32":
@@ -20,7 +22,7 @@ def main() -> None:
 
 def _run(words: list[str]) -> None:
     match words:
-        case ["hook", "guard" | "stop" | "turn" | "prompt" as hook, *arguments] if "--help" not in arguments:
+        case ["hook", "guard" | "stop" | "turn" | "prompt" as hook, *arguments] if _HELP.isdisjoint(arguments):
             # The guard runs before each of an agent's tool calls, so nothing else is imported first.
             from jevdo.integrations.agent_hooks.main import main as agent_hook
 
@@ -41,7 +43,7 @@ def _dispatch(words: list[str]) -> None:
             from jevdo.commands.do import Request
 
             run_request(Request(tuple(request)))
-        case ["hook", name, *arguments] if "--help" not in arguments:
+        case ["hook", name, *arguments] if _HELP.isdisjoint(arguments):
             from jevdo.cli.hook_entries import ENTRIES, run_hook
 
             if name in ENTRIES:
