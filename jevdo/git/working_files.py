@@ -68,10 +68,12 @@ class WorkingFiles:
             return _Edit(change, None, self._smudged(change.path, self._blob(change.new_id)))
 
         working_id = self._working_ids[change.path]
+        working = self._blob(working_id)
+        if not self._can_restore(change.path, on_disk, working):
+            return None
         is_edited = working_id != change.old_id
         if change.new_mode == ABSENT_MODE:
             return None if is_edited else _Edit(change, on_disk, None)
-        working = self._blob(working_id)
         fixed: bytes | None = self._blob(change.new_id)
         if is_edited:
             fixed = self._merged(working, change)
@@ -84,6 +86,10 @@ class WorkingFiles:
         if on_disk == _with_crlf(working):
             return _Edit(change, on_disk, _with_crlf(fixed))
         return _Edit(change, on_disk, self._smudged(change.path, fixed))
+
+    def _can_restore(self, path: str, on_disk: bytes, blob: bytes) -> bool:
+        """Return whether a file can be made again from its blob. A filter such as nbstripout drops a part for good."""
+        return on_disk in (blob, _with_crlf(blob)) or on_disk == self._smudged(path, blob)
 
     def _merged(self, working: bytes, change: Difference) -> bytes | None:
         versions = {"working": working, "staged": self._blob(change.old_id), "fixed": self._blob(change.new_id)}

@@ -195,6 +195,21 @@ def test_flags_line_ends_and_permissions_are_kept(repo):
     assert committed(repo, "sparse.txt") == text(l3="new") and repo.git("status", "--porcelain") == ""
 
 
+def test_what_a_clean_filter_strips_stays_on_disk(repo):
+    hooked(repo).write(".gitattributes", "notebook.txt filter=strip\n")
+    repo.git("config", "filter.strip.clean", "sed /^OUTPUT/d")
+    stage(repo, "notebook.txt", "code  \nOUTPUT of a long run\n")
+    assert "left alone" in assert_committed(repo)
+    assert committed(repo, "notebook.txt") == "code\n"
+    assert repo.read("notebook.txt") == "code  \nOUTPUT of a long run\n"
+
+
+def test_asking_a_hook_for_help_fixes_nothing(repo):
+    stage(hooked(repo))
+    assert "Usage:" in repo.jev("hook", "pre-commit", "-h").out
+    assert repo.read("a.txt") == text(l3="new  ")
+
+
 def test_merges_and_picks_are_never_fixed_behind_gits_back(repo):
     hooked(repo, hooks=["pre-commit", "pre-push"])
     add_remote(repo)
