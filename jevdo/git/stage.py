@@ -18,13 +18,14 @@ def stage(repo: Repo, files: Mapping[str, bytes | None]) -> None:
             blob = repo.run("hash-object", "-w", "--stdin", f"--path={path}", input=content).decode().strip()
             entries.append(f"100644 {blob}\t{path}")
     update = (*as_options(NO_HOOKS), "update-index", "-z", "--index-info")
-    for index in indexes_of_commit(repo):
+    committed, *afterwards = indexes_of_commit(repo)
+    # If its lock file were made anew here, git would replace the user's index with these entries alone.
+    for index in [committed, *filter(os.path.exists, afterwards)]:
         repo.run(*update, input=join_z(entries), env={"GIT_INDEX_FILE": index})
 
 
 def indexes_of_commit(repo: Repo) -> list[str]:
     """Return the index that is being committed and, under `commit PATH`, the one that is left afterwards."""
-    afterwards = os.path.join(repo.git_dir, "index.lock")
-    if os.path.basename(repo.index_file).startswith("next-index-") and os.path.exists(afterwards):
-        return [repo.index_file, afterwards]
+    if os.path.basename(repo.index_file).startswith("next-index-"):
+        return [repo.index_file, os.path.join(repo.git_dir, "index.lock")]
     return [repo.index_file]

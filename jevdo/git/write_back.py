@@ -8,6 +8,7 @@ from jevdo.errors import Refused, Unverifiable, first_few
 from jevdo.git.file_lists import ABSENT_MODE, RAW_DIFF, Difference, committed_tree, differences, index_records
 from jevdo.git.repo import GitError, Repo, join_z, split_z
 from jevdo.git.snapshot import Snapshot
+from jevdo.git.stage import indexes_of_commit
 from jevdo.git.state import operation_of
 from jevdo.git.tree import Tree
 from jevdo.git.working_files import WorkingFiles
@@ -28,7 +29,7 @@ def write_back(staged: Snapshot, fixed: Snapshot) -> WrittenBack:
     """
     repo = staged.repo
     changes = differences(fixed, staged.tree)
-    indexes = _indexes(repo)
+    indexes = indexes_of_commit(repo)
     _require_something_to_commit(fixed)
     _require_new_files_absent(repo, changes)
     for index in indexes:
@@ -43,13 +44,6 @@ def write_back(staged: Snapshot, fixed: Snapshot) -> WrittenBack:
         _update_index(repo, index, changes)
     _require_index_holds(fixed)
     return WrittenBack([change.path for change in changes], left_alone)
-
-
-def _indexes(repo: Repo) -> list[str]:
-    """Return the index that is being committed and, under `git commit PATH`, the one that will replace the user's."""
-    if os.path.basename(repo.index_file).startswith("next-index-"):
-        return [repo.index_file, os.path.join(repo.git_dir, "index.lock")]
-    return [repo.index_file]
 
 
 def _require_something_to_commit(fixed: Snapshot) -> None:
