@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 from jevdo.enums import FileScope
 from jevdo.git.repo import split_z
-from jevdo.git.snapshot import Snapshot, widen
+from jevdo.git.snapshot import RAW_DIFF, Snapshot, widen
 from jevdo.git.worktree import WorkTree
 
 ABSENT_MODE = "000000"
 EXECUTABLE_MODE = "100755"
 REGULAR_MODES = ("100644", EXECUTABLE_MODE)
-RAW_DIFF = ("-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none")
 
 
 class Difference(NamedTuple):

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from jevdo.files import decode, digest_of, sha256
 from jevdo.git.repo import Repo
 
+RAW_DIFF = ("-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none")
 _GIT_CALLS_AT_ONCE = 16
 _EXCLUSION_MARKS = ("!", ":!", ":^")
 
@@ -88,7 +89,7 @@ class Snapshot(ABC):
 
     def _entries(self, queries: Sequence[tuple[str, ...]]) -> builtins.list[str]:
         """For each set of pathspecs, a digest of what matches; empty where nothing does."""
-        diff = ("diff-tree", "-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none")
+        diff = ("diff-tree", "-r", *RAW_DIFF)
         trees = (self.repo.empty_tree, self.tree, "--")
         known = self.repo.entry_digests.setdefault(self.tree, {})
         new = [query for query in queries if query not in known]

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from jevdo.errors import Refused, Unverifiable, first_few
-from jevdo.git.file_lists import ABSENT_MODE, RAW_DIFF, Difference, committed_tree, differences, index_records
+from jevdo.git.file_lists import ABSENT_MODE, Difference, committed_tree, differences, index_records
 from jevdo.git.repo import GitError, Repo, join_z, split_z
-from jevdo.git.snapshot import Snapshot
+from jevdo.git.snapshot import RAW_DIFF, Snapshot
 from jevdo.git.stage import indexes_of_commit
 from jevdo.git.state import operation_of
 from jevdo.git.tree import Tree
