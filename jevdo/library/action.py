@@ -120,6 +120,11 @@ class Action(NamedTuple):
         return self.effect == Effect.CHANGE and not (self.service or self.paths) and bool(self.inputs and self.run)
 
     @property
+    def scripts(self) -> list[str]:
+        """Those of `run`, then those of its acceptance checks."""
+        return [*self.run, *(check.value for check in self.accept if check.kind == AcceptKind.RUN)]
+
+    @property
     def package(self) -> PackageProject | None:
         """The workspace package that it is bound to."""
         return self.packages.get(self.project or "")

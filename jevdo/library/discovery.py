@@ -10,7 +10,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from jevdo.errors import JevError, Problem
-from jevdo.library.action import REVIEWS_DIR, AcceptKind, Action, Param
+from jevdo.library.action import REVIEWS_DIR, Action, Param
 from jevdo.library.coverage import Coverage, label_of
 from jevdo.library.git_reading import git_traits, script_traits
 from jevdo.library.implementation_text import ImplementationText
@@ -56,7 +56,7 @@ def discover(
         discovery.add(ci_commands)
         if action.project and action.package:
             found.labels_by_package[action.project] = discovery.labels
-        scripts.extend(_scripts_of(action))
+        scripts.extend(action.scripts)
 
     covered = coverage.contents([*scripts, *(script for _, script, _ in ci_commands)])
     # What `watch` drops is in neither.
@@ -88,10 +88,6 @@ def _split_root_scripts(action: Action, project: Project) -> dict[str, bytes]:
     return {f"{manifest}#{name} (not run: jev runs each package's)": f"{scripts[name]}\n".encode() for name in names}
 
 
-def _scripts_of(action: Action) -> list[str]:
-    return [*action.run, *(check.value for check in action.accept if check.kind == AcceptKind.RUN)]
-
-
 class _ProjectTracer:
     """Adds what one project's form of an Action reaches to `found`."""
 
@@ -109,7 +105,7 @@ class _ProjectTracer:
 
     def add(self, ci_commands: Sequence[tuple[str, str, str]]) -> None:
         action = self._action
-        traces_by_script = [self._traces_of(script) for script in _scripts_of(action)]
+        traces_by_script = [self._traces_of(script) for script in action.scripts]
         self._found.problems.extend(self._missing_files([traces[0] for traces in traces_by_script]))
         own = list(itertools.chain(*traces_by_script))
         watched = list(self._watched())
@@ -132,7 +128,7 @@ class _ProjectTracer:
         inputs = {path for trace in [*own, *ci] for path in trace.inputs}
         if inputs and not action.is_irreversible:
             # Traced again, since a file that the application loads may also be one that a script loads.
-            own = [trace for script in _scripts_of(action) for trace in self._traces_of(script, inputs)]
+            own = [trace for script in action.scripts for trace in self._traces_of(script, inputs)]
             ci = self._ci_traces(ci_commands, inputs)
         self._cover([*own, *watched, *ci])
 

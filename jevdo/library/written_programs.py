@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 
 from jevdo.files import decode
-from jevdo.library.action import AcceptKind, Action
+from jevdo.library.action import Action
 from jevdo.shell.interpreters import SHELL, language_of
 from jevdo.shell.parse import commands, is_literal, syntax
 
@@ -17,7 +17,7 @@ def written_programs(action: Action, files: Mapping[str, bytes]) -> list[str]:
     texts = []
     directories = set()
     for bound in action.bindings():
-        texts += [*bound.run, *(check.value for check in bound.accept if check.kind == AcceptKind.RUN)]
+        texts += bound.scripts
         directories.add(bound.cwd)
     for path, content in files.items():
         if len(content) > MAX_BYTES or language_of(path, decode(content)) != SHELL:
