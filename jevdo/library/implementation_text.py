@@ -33,10 +33,13 @@ class ImplementationText(NamedTuple):
     labels_by_package: dict[str, set[str]]
     """With `workspace`, the parts that each project reached."""
 
+    def whole_files(self) -> dict[str, bytes]:
+        """Return the parts that are files and not tasks, reviewed or not."""
+        return {label: content for label, content in self.exact_contents.items() if "#" not in label}
+
     def texts_that_run(self) -> list[bytes]:
         """Return what is reviewed, and the programs that are not."""
-        programs = {label: content for label, content in self.exact_contents.items() if "#" not in label}
-        return list((programs | self.contents).values())
+        return list((self.whole_files() | self.contents).values())
 
     def reviewed_labels(self, action: Action) -> dict[str, str]:
         """Return the label that each of `contents` has in the fingerprint. Two that would share one keep their own."""
@@ -63,7 +66,6 @@ class ImplementationText(NamedTuple):
             files = sorted({label.partition("#")[0] for label in labels})
             by_package[project] = PackagePart(digest_of([action.name, reached]), files)
 
-        whole_files = {label: content for label, content in self.exact_contents.items() if "#" not in label}
         scripts = [decode(content) for content in self.texts_that_run()]
         for bound in action.bindings():
             scripts += bound.run
@@ -78,5 +80,5 @@ class ImplementationText(NamedTuple):
             faults=self.problems,
             silenced_tools=silenced_tools(self.tools, "\n".join(scripts)),
             by_package=by_package,
-            written_programs=written_programs(action, whole_files),
+            written_programs=written_programs(action, self.whole_files()),
         )
