@@ -69,18 +69,25 @@ def _overview(style: Style, new: Sequence[Pending]) -> str:
 
 
 def _entry(style: Style, action: Action, outline: Outline, limit: int) -> list[str]:
-    lines = _heading(style, action, outline)
     if action.is_irreversible:
         limit = max(limit, _LINES_FOR_IRREVERSIBLE)
-    if limit:
-        lines += [f"{_INDENT}$ {line}" for line in _command_lines(outline.commands, limit)]
-        return lines + [style.paint(f"{_INDENT}# in {line}", "dim") for line in _file_lines(outline.parts, limit)]
+    if not limit:
+        return _compact_entry(style, action, outline)
+    lines = _heading(style, action, outline)
+    lines += [f"{_INDENT}$ {line}" for line in _command_lines(outline.commands, limit)]
+    lines += [style.paint(f"{_INDENT}# in {line}", "dim") for line in _file_lines(outline.parts, limit)]
+    return lines
 
+
+def _compact_entry(style: Style, action: Action, outline: Outline) -> list[str]:
+    """Return an entry whose commands and files share a line, which joins the heading if it fits there."""
+    lines = _heading(style, action, outline)
     details = [f"$ {line}" for line in _command_lines(outline.commands, 1)] or [""]
     files = list(dict.fromkeys(label.partition("#")[0] for label in outline.parts))
     for line in _file_lines(files, 1):
         details[-1] = f"{details[-1]}  # in {line}".strip()
-    if len(details) == 1 and len(_heading(Style(), action, outline)[-1] + details[0]) < _WIDTH:
+    uncoloured_heading = _heading(Style(), action, outline)
+    if len(details) == 1 and len(uncoloured_heading[-1] + details[0]) < _WIDTH:
         return [*lines[:-1], f"{lines[-1]}  {details[0]}".rstrip()]
     return lines + [_INDENT + line for line in details if line]
 
