@@ -8,12 +8,11 @@ import functools
 import os
 import re
 import resource
-import statistics
 import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from harness import JEV, Case, commit, make_repository, private_env, run, write_action
+from harness import JEV, Case, commit, make_repository, private_env, race, run, write_action
 
 COMMIT = ["git", "commit", "-q", "-m", "Change"]
 WARM_UP = 2
@@ -22,18 +21,10 @@ CLICK_FILES = ("src/click/globals.py", "src/click/utils.py", "src/click/parser.p
 INDEX_VARIABLES = ("PIP_", "UV_INDEX", "UV_DEFAULT_INDEX", "SSL_", "REQUESTS_CA")
 
 
-def cpu_seconds(cases: Sequence[Case], env: Mapping[str, str], rounds: int) -> dict[str, float]:
-    """Return each case's median CPU time, with all its child processes. The cases take turns."""
-    times: dict[str, list[float]] = {case.name: [] for case in cases}
-    for _ in range(WARM_UP + rounds):
-        for case in cases:
-            if case.before:
-                case.before()
-            before = resource.getrusage(resource.RUSAGE_CHILDREN)
-            run(case.command, case.cwd, env)
-            after = resource.getrusage(resource.RUSAGE_CHILDREN)
-            times[case.name].append(after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime)
-    return {name: statistics.median(seconds[WARM_UP:]) for name, seconds in times.items()}
+def cpu_seconds() -> float:
+    """Return the CPU time of all child processes so far."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def stage_edits(root: Path, files: Sequence[str], env: Mapping[str, str]) -> None:
@@ -64,7 +55,7 @@ def on_click(options: argparse.Namespace, work: Path, env: Mapping[str, str]) ->
             commit(root, env)
         run([program, "install"], root, env)
         cases.append(Case(name, COMMIT, root, functools.partial(stage_edits, root, CLICK_FILES, env)))
-    times = cpu_seconds(cases, env, options.rounds)
+    times = race(cases, env, options.rounds, WARM_UP, clock=cpu_seconds)
     print(f"click, against pre-commit: {times['jev'] / times['pre-commit']:.2f}x (target: 0.7x or less)")
     print(f"click, against prek: {times['jev'] / times['prek']:.2f}x (target: 1.3x or less)")
     show_times(times)
@@ -82,7 +73,7 @@ def on_many_files(options: argparse.Namespace, work: Path, env: Mapping[str, str
         Case("no hook", [*COMMIT, "--no-verify"], root, edit),
         Case("git status", ["git", "status"], root),
     ]
-    times = cpu_seconds(cases, env, options.rounds)
+    times = race(cases, env, options.rounds, WARM_UP, clock=cpu_seconds)
     ratio = (times["jev"] - times["no hook"]) / times["git status"]
     print(f"{options.files} files, added to a commit: {ratio:.2f}x git status (target: 5x or less)")
     show_times(times)

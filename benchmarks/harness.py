@@ -41,19 +41,25 @@ def run(command: Sequence[str | Path], cwd: Path | None, env: Mapping[str, str],
     return done.stdout
 
 
-def race(cases: Sequence[Case], env: Mapping[str, str], rounds: int = 15, warm_up: int = 1) -> dict[str, float]:
-    """Each case's median wall time in seconds."""
+def race(
+    cases: Sequence[Case],
+    env: Mapping[str, str],
+    rounds: int = 15,
+    warm_up: int = 1,
+    clock: Callable[[], float] = time.perf_counter,
+) -> dict[str, float]:
+    """Each case's median time in seconds: wall time, unless another `clock` is given."""
     times: dict[str, list[float]] = {case.name: [] for case in cases}
     for _ in range(warm_up + rounds):
         for case in cases:
             if case.before:
                 case.before()
-            began = time.perf_counter()
+            began = clock()
             if callable(case.command):
                 case.command()
             else:
                 run(case.command, case.cwd, env, case.stdin, case.code)
-            times[case.name].append(time.perf_counter() - began)
+            times[case.name].append(clock() - began)
     return {name: statistics.median(seconds[warm_up:]) for name, seconds in times.items()}
 
 
