@@ -11,8 +11,6 @@ from typing import Any, Self
 
 from jevdo.secret_values import is_secret_name, secrets_in_arguments, secrets_in_text, secrets_in_variables
 
-__all__ = ["MASK", "Masker", "WireMasker", "is_secret_name", "registrations"]
-
 MASK = "***"
 MIN_SECRET_LENGTH = 6
 """A shorter value is too likely to be an ordinary word of the text as well."""

@@ -8,7 +8,7 @@ from jevdo.caller import AGENT_MARK, STDERR, STDOUT
 from jevdo.commands.workspace import Workspace
 from jevdo.enums import Outcome, ReceiptKind
 from jevdo.process.streaming import Exit, Sink, run_process
-from jevdo.receipts.receipt import Receipt
+from jevdo.receipts.receipt import UNFINISHED, Receipt
 from jevdo.running.capture import Capture
 
 LABEL = "agent"
@@ -34,7 +34,7 @@ def take_turn(workspace: Workspace, command: str, prompt: str, request: str, *, 
         Outcome.UNVERIFIED,
         time.time(),
         kind=ReceiptKind.AGENT,
-        reason="it has not finished",
+        reason=UNFINISHED,
         door=caller.interface,
         selector=LABEL,
         request=request,

@@ -5,8 +5,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from jevdo.commands.differences import ActionDifference as ActionDifference
-from jevdo.commands.differences import differences
+from jevdo.commands.differences import ActionDifference, differences
 from jevdo.enums import GitHook, Outcome, ReviewStatus
 from jevdo.errors import Invalid, JevError, Problem
 from jevdo.library import departures, graph

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from jevdo.commands.check import ActionDifference, ActionStatus, LibraryCheck
+from jevdo.commands.check import ActionStatus, LibraryCheck
+from jevdo.commands.differences import ActionDifference
 from jevdo.enums import ReviewStatus
 from jevdo.report.style import Style, count, one_line, visible
 

@@ -8,9 +8,10 @@ from jevdo.git.file_lists import files_for
 from jevdo.git.snapshot import Snapshot
 from jevdo.library.action import Action
 from jevdo.library.params import as_variable
-from jevdo.masking import MASK, is_secret_name
+from jevdo.masking import MASK
 from jevdo.receipts.receipt import label_of
 from jevdo.running.command import Command, Delivery, OnChange, scripts_for
+from jevdo.secret_values import is_secret_name
 
 
 class Pick(NamedTuple):

@@ -8,7 +8,7 @@ from jevdo.commands.verify import Verification, VerifyOptions, verify_commit
 from jevdo.commands.workspace import Workspace
 from jevdo.enums import GitHook
 from jevdo.errors import JevError, Unverifiable, first_few
-from jevdo.git.staging import IndexWatch
+from jevdo.git.index_watch import IndexWatch
 
 NOT_REPLACED = 199
 """The exit code that tells `takeover.sh` to run the manager after all."""

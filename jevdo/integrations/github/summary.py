@@ -7,7 +7,8 @@ secrets, which the runner then no longer recognises and masks.
 import re
 from collections.abc import Iterator
 
-from jevdo.commands.check import ActionDifference, LibraryCheck
+from jevdo.commands.check import LibraryCheck
+from jevdo.commands.differences import ActionDifference
 from jevdo.enums import Outcome
 from jevdo.integrations.github.result import Failure, JobReport
 from jevdo.masking import Masker
