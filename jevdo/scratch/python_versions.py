@@ -15,6 +15,7 @@ from jevdo.dist_info import normal_name
 from jevdo.git.snapshot import Snapshot
 from jevdo.packages.install_inputs import parse_toml
 from jevdo.packages.requirements import read_requirements
+from jevdo.tasks import python_syntax
 from jevdo.tasks.data import table
 
 # Such a list describes another environment than the one for daily work.
@@ -99,12 +100,12 @@ def _lists_in(manifest: str, text: str) -> tuple[list[object], dict[str, object]
 
 
 def _literal_argument(source: str, keyword: str) -> list[object]:
-    try:
-        for node in ast.walk(ast.parse(source)):
-            if isinstance(node, ast.keyword) and node.arg == keyword and isinstance(node.value, ast.List | ast.Tuple):
-                return [item.value for item in node.value.elts if isinstance(item, ast.Constant)]
-    except (SyntaxError, ValueError):
-        pass
+    tree = python_syntax.parse(source)
+    if tree is None:
+        return []
+    for node in ast.walk(tree):
+        if isinstance(node, ast.keyword) and node.arg == keyword and isinstance(node.value, ast.List | ast.Tuple):
+            return [item.value for item in node.value.elts if isinstance(item, ast.Constant)]
     return []
 
 

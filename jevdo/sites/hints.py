@@ -46,10 +46,11 @@ def _is_wanted_env_file(path: str, output: str, user: Repo, scratch: Repo) -> bo
     name = os.path.basename(path)
     if not (name.startswith(".env") or name.endswith(".env")) or os.path.isdir(user.path(path)):
         return False
-    from dotenv import dotenv_values
+    from dotenv.parser import parse_stream
 
-    variables = dotenv_values(stream=io.StringIO(read_text(user.path(path))), interpolate=False)
-    unset = {variable: value or "" for variable, value in variables.items() if variable not in scratch.env}
+    bindings = parse_stream(io.StringIO(read_text(user.path(path))))
+    variables = {binding.key: binding.value or "" for binding in bindings if binding.key}
+    unset = {variable: value for variable, value in variables.items() if variable not in scratch.env}
     words = set(re.findall(r"\w+", output))
     if name in _WORD.findall(output) or words.intersection(unset):
         return True

@@ -2,12 +2,11 @@
 
 import ast
 import re
-import warnings
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
 
 from jevdo.shell.scope import relative
 from jevdo.tasks.project import Project, upwards
+from jevdo.tasks.python_syntax import parse
 from jevdo.tasks.shell_text import UNKNOWN, as_script
 from jevdo.tasks.sources import is_source
 
@@ -24,16 +23,6 @@ _PATH_FUNCTIONS = ("str", "Path", "join", "fspath")
 
 # The expression that each variable was first given.
 Assignments = Mapping[str, ast.expr]
-
-
-@lru_cache(maxsize=32)
-def parse(text: str) -> ast.Module | None:
-    """Return the syntax tree, or None when this Python cannot parse the text."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(text)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
 
 
 def _parse_leniently(text: str) -> ast.Module:

@@ -8,6 +8,16 @@ from support import BIN, JEV, PROJECT, need_program
 
 from jevdo.yamlfile import load
 
+SLOW_BUILD_SETTINGS = """
+import sys, time
+
+def delay(event, arguments):
+    if event == "import" and arguments[0].startswith("_sysconfigdata"):
+        time.sleep(1)
+
+sys.addaudithook(delay)
+"""
+
 
 @pytest.fixture
 def repo(repo):
@@ -60,6 +70,16 @@ def test_its_env_reaches_the_steps_and_its_timeout_stops_them(repo):
         ("quick", "passed", False),
         ("slow", "unverified", False),
     ]
+
+
+def test_jobs_start_side_by_side_while_python_is_still_loading_its_build_settings(repo, tmp_path):
+    workflow(repo, "- run: flake8")
+    workflow(repo, "- {uses: actions/setup-python@v5, with: {python-version: 3.x}}\n- run: flake8 too", name="b.yml")
+    repo.action("lint", ci="lint", hooks=["pre-push"])
+    repo.commit()
+    repo.write(tmp_path / "slow/sitecustomize.py", SLOW_BUILD_SETTINGS)
+    ran = repo.jev("verify", env={"PYTHONPATH": str(tmp_path / "slow")})
+    assert ran.code == 0, ran.text
 
 
 def test_a_push_and_verify_judge_the_commit_in_jobs_side_by_side(repo):

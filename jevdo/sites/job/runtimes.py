@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import sys
+import threading
 import time
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
@@ -19,6 +20,8 @@ _ANSWER_SECONDS = 600
 """A version manager may download the program first."""
 _MINOR = re.compile(r"\d+\.\d+")
 _VERSION = re.compile(r"\d+\.\d+(\.\d+)?")
+_sysconfig_lock = threading.Lock()
+"""Jobs are set up side by side, and before Python 3.12 `sysconfig` answers None while another thread loads it."""
 
 
 class Programs(NamedTuple):
@@ -81,7 +84,8 @@ def bundled_uv() -> str | None:
         return None
     from uv import find_uv_bin
 
-    return find_uv_bin()
+    with _sysconfig_lock:
+        return find_uv_bin()
 
 
 def find_python(wanted: str, users: Programs) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from jevdo.shell.interpreters import PYTHON
 from jevdo.shell.scope import Scope
-from jevdo.tasks import python
+from jevdo.tasks import python, python_syntax
 from jevdo.tasks.model import DEFAULT, Code, Task, TaskCall, TaskFile, default_task, startup_task
 from jevdo.tasks.project import Project, malformed
 from jevdo.tasks.settings import EVERY_NAME, Setting, Settings
@@ -90,7 +90,7 @@ class Noxfile(TaskFile):
     def __init__(self, project: Project, path: str) -> None:
         super().__init__(path)
         text = project.text(path)
-        tree = python.parse(text)
+        tree = python_syntax.parse(text)
         if tree is None:
             raise malformed(path, "is not valid Python")
         self._lines = text.split("\n")
