@@ -243,19 +243,29 @@ class Tracer:
         paths = locate.executed_files(self._project, word, scope, SHELL)
         if not paths:
             self._report_missing(word, scope)
-        caller = scope.file
         for path in paths:
             text = self._add_file(path)
             if not text:
                 continue
             if scope.unreachable and len(text) > LONG_SCRIPT:
                 self._worklist.defer(self._follow_file, path, Scope(scope.cwd, unreachable=True), language=_PLAIN_TEXT)
-            elif self._worklist.first_visit(("source", path, caller), scope, arguments):
-                # `$0` stays the caller's, while `$BASH_SOURCE` becomes the sourced file.
-                scope.variables["0"] = scope.lookup("0") or []
-                scope.file = path
-                self._follow_shell(text, scope)
-                scope.file = caller
+                continue
+            with self._worklist.returning():
+                if self._worklist.first_visit(("source", path, scope.file), scope, arguments):
+                    self._follow_sourced(path, text, arguments, scope)
+
+    def _follow_sourced(self, path: str, text: str, arguments: Sequence[str], scope: Scope) -> None:
+        """`$0` stays the caller's, and so does `$1` unless arguments are given. `$BASH_SOURCE` becomes `path`."""
+        caller = scope.file
+        callers_arguments = scope.arguments()
+        scope.variables["0"] = scope.lookup("0") or []
+        scope.file = path
+        if arguments:
+            scope.pass_arguments(arguments)
+        self._follow_shell(text, scope)
+        if arguments:
+            scope.pass_arguments(callers_arguments)
+        scope.file = caller
 
     def _count_whole(self, path: str, scope: Scope) -> None:
         """Count a file that may be run, with all that it leads to. It adds nothing to the traits."""

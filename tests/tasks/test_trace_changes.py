@@ -1,9 +1,13 @@
 """Which edits change an implementation, and which do not."""
 
+import time
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 from routes import package
 
 from jevdo.errors import JevError
+from jevdo.tasks import python
 from jevdo.tasks.project import Project
 from jevdo.tasks.trace import follow, follow_file_in
 
@@ -247,12 +251,43 @@ def test_cycles_and_long_chains_end(repo):
 
 
 @pytest.mark.parametrize(
-    ("call", "helper"), [('./run.sh "$f"', 'sh "$1"'), ('export SCRIPT="$f"; ./run.sh', 'sh "$SCRIPT"')]
+    ("call", "helper"),
+    [
+        ('./run.sh "$f"', 'sh "$1"'),
+        ('export SCRIPT="$f"; ./run.sh', 'sh "$SCRIPT"'),
+        ('SCRIPT="$f"; . ./run.sh', 'sh "$SCRIPT"'),
+        ('. ./run.sh "$f"', 'sh "$1"'),
+    ],
 )
 def test_a_helper_is_followed_for_each_of_many_calls(repo, call, helper):
     files = {f"ci/{number}.sh": "true" for number in range(40)}
     calls = "\n".join(call.replace("$f", path) for path in files)
     assert paths(repo, calls, files | {"run.sh": helper}) == {*files, "run.sh"}
+
+
+def test_a_script_is_followed_for_each_of_many_calls_of_itself(repo):
+    files = {f"ci/{number}.sh": "true" for number in range(40)}
+    calls = "; ".join(f"./run.sh one {number}" for number in range(40))
+    script = f'case "$1" in all) {calls};; one) sh "ci/$2.sh";; esac'
+    assert paths(repo, "./run.sh all none", files | {"run.sh": script}) == {*files, "run.sh"}
+
+
+def test_python_scripts_are_read_in_several_threads_at_once():
+    class SlowGarbage:
+        """Collecting it in the middle of a parse lets another thread run."""
+
+        def __init__(self):
+            self.cycle = self
+
+        def __del__(self):
+            time.sleep(0.001)
+
+    def commands_of(number):
+        SlowGarbage()
+        return python.commands_in_text(f"run('check {number}')\n" + "x = [f(a, b)]\n" * 300)
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(commands_of, range(40))) == [[f"check {number}"] for number in range(40)]
 
 
 @pytest.mark.parametrize("options", ["-d src", "--glob 'src/*'", "--files a b --hook-stage manual"])
