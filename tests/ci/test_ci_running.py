@@ -129,6 +129,18 @@ def test_a_lint_task_gets_no_credentials_and_cannot_reach_the_users_home(repo):
     assert ((home / ".gitconfig").read_text(), (home / "mark").exists()) == (settings, False)
 
 
+def test_a_lint_task_gets_no_token_of_npms_default_registry_even_where_a_line_names_it(repo):
+    need_program("npm")
+    repo.write(".npmrc", "registry=https://npm.test/\n")
+    no_settings = ("--userconfig", "none", "--globalconfig", "neither", "--no-update-notifier")
+    default = repo.run("npm", "config", "get", "registry", *no_settings, cwd="..").out.strip()
+    repo.write("../home/.npmrc", f"registry={default}\n{default.removeprefix('https:')}:_authToken=push\n")
+    repo.write("check.sh", "cat ~/.npmrc; flake8\n")
+    workflow(repo, "- run: sh check.sh")
+    ran = lint(repo)
+    assert (ran.code, f"registry={default}" in ran.out, "_authToken" in ran.out) == (0, True, False), ran.text
+
+
 def test_sudo_inside_a_lint_script_is_refused(repo):
     tool(repo, "sudo", f"#!/bin/sh\ntouch {repo.path}/ran\n")
     repo.write("check.sh", "set -e\nsudo true\nflake8\n")

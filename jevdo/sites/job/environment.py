@@ -102,7 +102,7 @@ class JobEnvironment:
 
     def _fill_home(self, users: Programs) -> None:
         private_home = self.env["HOME"]
-        home.copy_index_config(users.env, private_home)
+        home.copy_index_config(users, private_home)
         home.link_user_site_packages(users.env, private_home)
         write_atomically(os.path.join(private_home, ".gitconfig"), os.fsencode(self.mirror.anonymous_config()))
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping
 
 from jevdo.files import read_text, write_atomically
+from jevdo.sites.job.runtimes import Programs
 from jevdo.tools.ecosystems import version_managers
 
 PROGRAM_DIRECTORIES = (".local/bin", ".cargo/bin", "go/bin", ".bun/bin", ".gem/bin")
@@ -70,8 +71,9 @@ def _version_manager_homes(user: Mapping[str, str]) -> dict[str, str]:
     return homes
 
 
-def copy_index_config(user: Mapping[str, str], home: str) -> None:
+def copy_index_config(users: Programs, home: str) -> None:
     """Give the private HOME the user's settings for pip's, uv's, npm's and cargo's index."""
+    user = users.env
     user_home = user.get("HOME", "")
     config = user.get("XDG_CONFIG_HOME") or f"{user_home}/.config"
     originals = {
@@ -88,7 +90,7 @@ def copy_index_config(user: Mapping[str, str], home: str) -> None:
     for name, files in originals.items():
         _write(home, name, _WHERE_TO_INSTALL.sub("", _read_first(files)))
     npmrc = _read_first([user.get("NPM_CONFIG_USERCONFIG", ""), f"{user_home}/.npmrc"])
-    _write(home, ".npmrc", _npm_index_settings(npmrc, user))
+    _write(home, ".npmrc", _npm_index_settings(npmrc, users))
 
 
 def link_user_site_packages(user: Mapping[str, str], home: str) -> None:
@@ -110,16 +112,38 @@ def _read_first(files: list[str]) -> str:
     return ""
 
 
-def _npm_index_settings(npmrc: str, user: Mapping[str, str]) -> str:
+def _npm_index_settings(npmrc: str, users: Programs) -> str:
     """Return the lines about registries. Only one that the user named keeps its token: the default's is to publish."""
-    npmrc = re.sub(r"\$\{(\w+)\}", lambda match: user.get(match[1], ""), npmrc)
+    npmrc = re.sub(r"\$\{(\w+)\}", lambda match: users.env.get(match[1], ""), npmrc)
     settings = []
     for line in npmrc.splitlines():
         if line.lstrip().startswith((";", "#")):
             continue
         key, _, value = line.partition("=")
         settings.append((key.strip(), value.strip()))
-    registries = [value for key, value in settings if key.endswith("registry") and "://" in value]
-    hosts = tuple(f"//{url.split('/')[2]}/" for url in registries)
+    hosts = tuple(_hosts_to_log_in_to(dict(settings), users))
     kept = [f"{key}={value}\n" for key, value in settings if _NPM_INDEX_KEY.fullmatch(key) or key.startswith(hosts)]
     return "".join(kept)
+
+
+def _hosts_to_log_in_to(settings: Mapping[str, str], users: Programs) -> set[str]:
+    """Return each scope's registry, and the main one unless it is npm's default, as `//HOST/`."""
+    hosts = {_host_of(url) for key, url in settings.items() if key.endswith(":registry")}
+    main = _host_of(settings.get("registry", ""))
+    has_token = any(key.startswith(main) for key in settings)
+    if has_token and main != _host_of(_default_npm_registry(users)):
+        hosts.add(main)
+    return hosts
+
+
+def _host_of(url: str) -> str:
+    host = url.partition("://")[2].partition("/")[0]
+    return f"//{host}/"
+
+
+def _default_npm_registry(users: Programs) -> str:
+    """Ask npm, with none of the user's or the project's settings."""
+    env = {name: value for name, value in users.env.items() if not name.lower().startswith("npm_config_")}
+    no_settings = ("--global", f"--userconfig={os.devnull}/user", f"--globalconfig={os.devnull}/global")
+    question = ("config", "get", "registry", "--no-update-notifier", "--logs-max=0")
+    return users._replace(env=env).capture_output("npm", *question, *no_settings) or ""
