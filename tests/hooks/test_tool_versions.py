@@ -94,6 +94,14 @@ def test_mises_global_parent_and_local_choices_count(project, mise):
     assert verdict(project) == 1
 
 
+def test_mises_older_file_name_counts_too(project, mise):
+    choose(project, "../.rtx.toml", 1)
+    mise("trust", "../.rtx.toml")
+    assert verdict(project) == 0
+    choose(project, "../.rtx.toml", 2)
+    assert verdict(project) == 1
+
+
 def test_only_what_the_user_trusts_in_mise_runs(project, mise, tmp_path):
     loads = f"[env]\nLOADED = \"{{{{ exec(command='touch {tmp_path}/loaded') }}}}\"\n"
     project.write(".config/mise.toml", f'[tools]\nnode = "1.0.0"\n{loads}')
