@@ -220,7 +220,7 @@ def test_a_pass_is_spoiled_by_an_overlapping_failure_but_not_by_a_cancelled_run(
     repo.action("test", effect="check", hooks=["pre-push"], run=script)
     repo.commit()
     other = repo.start("verify", "--fresh")
-    waiting_check(repo)
+    check = waiting_check(repo)
     assert repo.jev("verify").code == 0
     if ending:
         other.send_signal(ending)
@@ -228,6 +228,8 @@ def test_a_pass_is_spoiled_by_an_overlapping_failure_but_not_by_a_cancelled_run(
         open_gate(repo)
     assert other.wait() != 0
     assert ("reused" in repo.jev("verify").err) != spoils
+    open_gate(repo)
+    wait_for(lambda: not is_alive(check))
 
 
 def test_a_push_shows_only_the_output_of_checks_that_fail(repo):
