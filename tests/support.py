@@ -156,6 +156,13 @@ def is_alive(pid):
         return False
 
 
+def signal_a_thread(pid, number):
+    """Have a thread other than the main one receive a signal, as the system may do at any time."""
+    if sys.platform != "linux":
+        pytest.skip("only Linux takes a thread's id for a process's")
+    os.kill(max(thread.id for thread in psutil.Process(pid).threads() if thread.id != pid), number)
+
+
 def wait_for(condition, seconds=30):
     deadline = time.monotonic() + seconds
     while not (value := condition()):

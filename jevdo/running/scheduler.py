@@ -7,6 +7,8 @@ from collections.abc import Callable, Container, Mapping, Sequence
 from typing import Protocol
 
 PARALLEL_STEPS = max(8, os.cpu_count() or 1)
+_WAKE_SECONDS = 0.1
+"""Python runs a signal's handler only in the main thread, and a signal that another receives does not wake that one."""
 
 
 class RunStep(Protocol):
@@ -71,7 +73,7 @@ def _run_in_parallel(ready: _ReadySteps, run: RunStep, must_stop: Callable[[], b
                 running[pool.submit(run, position, alone=False)] = position
             if not running:
                 return
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
+            for future in wait(running, timeout=_WAKE_SECONDS, return_when=FIRST_COMPLETED).done:
                 position = running.pop(future)
                 if future.result():
                     ready.done(position)

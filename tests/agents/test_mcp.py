@@ -1,11 +1,12 @@
+import signal
 import sys
 
 import anyio
 import psutil
 import pytest
-from mcp import Client, StdioServerParameters, stdio_client
+from mcp import Client, MCPError, StdioServerParameters, stdio_client
 from mcp.types import ElicitResult
-from support import JEV, wait_for
+from support import JEV, is_alive, signal_a_thread, wait_for
 
 
 def talk(repo, conversation, env=None, **options):
@@ -111,6 +112,24 @@ def test_an_agent_that_jev_started_is_not_asked_and_a_cancelled_run_stops(repo):
         await anyio.to_thread.run_sync(wait_for, lambda: not psutil.pid_exists(int(repo.read("pid"))))
 
     talk(repo, conversation, env={"JEV_IN_AGENT": "1"}, elicitation_callback=always_yes)
+
+
+def test_a_signal_to_the_server_stops_its_run_whichever_thread_receives_it(repo):
+    repo.action("slow", run="echo $$ > pid.new; mv pid.new pid; exec sleep 40")
+
+    def signal_the_server():
+        wait_for((repo.path / "pid").exists)
+        step = psutil.Process(int(repo.read("pid")))
+        signal_a_thread(step.ppid(), signal.SIGTERM)
+        wait_for(lambda: not is_alive(step.pid))
+
+    async def conversation(client):
+        async with anyio.create_task_group() as group:
+            group.start_soon(anyio.to_thread.run_sync, signal_the_server)
+            with pytest.raises(MCPError, match="closed"):
+                await client.call_tool("run", {"action": "slow"})
+
+    talk(repo, conversation)
 
 
 def test_without_the_extra_the_error_names_it(repo):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from support import JEV, is_alive, wait_for
+from support import JEV, is_alive, signal_a_thread, wait_for
 
 FAMILY = """
 sleep 300 & echo $! >> ../pids
@@ -71,6 +71,16 @@ def test_a_signal_to_jev_alone_leaves_no_orphan_and_no_pass(repo, number):
         assert process.wait(60) == 130
     assert not any(map(is_alive, family))
     assert outcomes(repo) == ["unverified"] * 2
+
+
+def test_a_signal_that_a_steps_thread_receives_stops_the_run(repo):
+    for name in "ab":
+        repo.action(name, effect="check", run="echo $$ >> ../pids; sleep 40")
+    with repo.start("do", "a", "b") as process:
+        steps = pids(repo, 2)
+        signal_a_thread(process.pid, signal.SIGTERM)
+        assert process.wait(30) == 130
+    assert not any(map(is_alive, steps))
 
 
 def test_a_background_process_that_holds_the_pipe_does_not_hold_jev(repo):

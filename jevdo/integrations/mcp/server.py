@@ -1,5 +1,6 @@
 """The library as MCP tools, on the official SDK."""
 
+import asyncio
 import json
 import os
 import signal
@@ -57,21 +58,25 @@ def _require_known_arguments(tool: Tool, arguments: Mapping[str, Any]) -> None:
 def serve(cwd: str, env: Mapping[str, str]) -> None:
     """Serve on stdin and stdout, until the client leaves."""
     calls = Calls(cwd, env)
-
-    def leave(number: int, frame: object) -> None:
-        calls.stop()
-        os._exit(128 + number)  # An ordinary exit would wait for the SDK's thread, which is reading stdin.
-
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, leave)
     server = _StrictServer("jev", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
     _add_library_tools(server, calls)
     _add_run_tool(server, calls)
     _add_verify_and_stop_tools(server, calls)
     try:
-        server.run("stdio")
+        asyncio.run(_serve_until_signalled(server, calls))
     finally:
         calls.stop()
+
+
+async def _serve_until_signalled(server: MCPServer, calls: Calls) -> None:
+    def leave(number: int) -> None:
+        calls.stop()
+        os._exit(128 + number)  # An ordinary exit would wait for the SDK's thread, which is reading stdin.
+
+    # Unlike `signal.signal`, this wakes the loop whichever thread receives the signal.
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        asyncio.get_running_loop().add_signal_handler(number, leave, number)
+    await server.run_stdio_async()
 
 
 async def _answer(calls: Calls, work: Callable[[Workspace], Document]) -> CallToolResult:
