@@ -37,14 +37,9 @@ def differences(
     return found
 
 
-def committed_tree(snapshot: Snapshot) -> str:
-    """Return the tree of the commit that a Snapshot stands on; the empty one before the first commit."""
-    return snapshot.repo.tree_of(snapshot.commit) if snapshot.commit else snapshot.repo.empty_tree
-
-
 def files_for(snapshot: Snapshot, pathspecs: Sequence[str], scope: FileScope) -> list[str]:
     """Return the regular files in the scope that match: no deleted file, link or submodule."""
-    earlier_tree = snapshot.repo.empty_tree if scope is FileScope.ALL else committed_tree(snapshot)
+    earlier_tree = snapshot.repo.empty_tree if scope is FileScope.ALL else snapshot.base_tree
     found = differences(snapshot, earlier_tree, pathspecs)
     files = [difference.path for difference in found if difference.new_mode in REGULAR_MODES]
     if isinstance(snapshot, WorkTree) and snapshot.status.flags.sparse:

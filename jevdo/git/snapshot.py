@@ -53,6 +53,11 @@ class Snapshot(ABC):
         """The id of the tree that committing this content would give."""
 
     @property
+    def base_tree(self) -> str:
+        """The tree of `commit`; the empty one before the first commit."""
+        return self.repo.tree_of(self.commit) if self.commit else self.repo.empty_tree
+
+    @property
     def object_env(self) -> Mapping[str, str]:
         """The variables under which git can read `tree`."""
         return {}

@@ -116,10 +116,6 @@ class WorkTree(Snapshot):
         return not (self.status.changed or self.status.untracked)
 
     @property
-    def base_tree(self) -> str:
-        return self.repo.tree_of(self.commit) if self.commit else self.repo.empty_tree
-
-    @property
     def tree(self) -> str:
         if self.clean:
             return self.base_tree

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from jevdo.errors import Refused, Unverifiable, first_few
-from jevdo.git.file_lists import ABSENT_MODE, Difference, committed_tree, differences, index_records
+from jevdo.git.file_lists import ABSENT_MODE, Difference, differences, index_records
 from jevdo.git.repo import GitError, Repo, join_z, split_z
 from jevdo.git.snapshot import RAW_DIFF, Snapshot
 from jevdo.git.stage import indexes_of_commit
@@ -48,7 +48,7 @@ def write_back(staged: Snapshot, fixed: Snapshot) -> WrittenBack:
 
 def _require_something_to_commit(fixed: Snapshot) -> None:
     """git has already seen that there is a change, and would now make an empty commit."""
-    if fixed.tree == committed_tree(fixed) and "MERGE_HEAD" not in operation_of(fixed):
+    if fixed.tree == fixed.base_tree and "MERGE_HEAD" not in operation_of(fixed):
         hint = "`git restore --staged .` unstages it; your files are as you left them"
         raise Refused("the fixes undo the whole change, so the commit would be empty", hint)
 

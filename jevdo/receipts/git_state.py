@@ -3,7 +3,6 @@
 from collections.abc import Collection
 
 from jevdo.files import digest_of, sha256
-from jevdo.git.file_lists import committed_tree
 from jevdo.git.reading import Reads
 from jevdo.git.snapshot import Snapshot
 from jevdo.git.state import branch_of, operation_of, refs_of
@@ -22,8 +21,8 @@ def git_state(snapshot: Snapshot, traits: Collection[str]) -> dict[str, str]:
 def _changes(snapshot: Snapshot) -> dict[str, object]:
     """The scratch checkout has the working tree as a commit, so there only the index differs from HEAD."""
     state: dict[str, object] = {}
-    if snapshot.staged and snapshot.tree != committed_tree(snapshot):
-        state["what is staged"] = [committed_tree(snapshot), snapshot.tree]
+    if snapshot.staged and snapshot.tree != snapshot.base_tree:
+        state["what is staged"] = [snapshot.base_tree, snapshot.tree]
     if operation := operation_of(snapshot):
         state["the merge or rebase under way"] = {name: sha256(content) for name, content in operation.items()}
     return state

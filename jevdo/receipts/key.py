@@ -7,7 +7,6 @@ from typing import NamedTuple
 from jevdo.enums import FileScope
 from jevdo.files import digest_of
 from jevdo.git.entries import differing_paths
-from jevdo.git.file_lists import committed_tree
 from jevdo.git.snapshot import Snapshot
 from jevdo.git.state import branch_of
 from jevdo.git.worktree import WorkTree
@@ -125,7 +124,7 @@ class ProofKey:
         setups = [need for need in needs if not (need.action.is_check or need.action.is_fix)]
         if any(call.sees_some_files_only for call in (check, *setups)):
             # The two trees decide which files are given. A pass on two clean files says nothing of the rest.
-            identity["the list of files"] = digest_of([committed_tree(self.snapshot), self.snapshot.tree])[:16]
+            identity["the list of files"] = digest_of([self.snapshot.base_tree, self.snapshot.tree])[:16]
         if not self._is_narrowed:
             return identity | {CONTENT: self.snapshot.tree}
 

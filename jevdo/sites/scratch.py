@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from jevdo.caller import Caller
 from jevdo.environment import step_env
-from jevdo.git.file_lists import committed_tree, differences
+from jevdo.git.file_lists import differences
 from jevdo.git.repo import Repo
 from jevdo.git.snapshot import Snapshot
 from jevdo.git.worktree import WorkTree
@@ -110,7 +110,7 @@ class ScratchSite(ActionSite):
         repo = self.git_watch().unwatched_repo
         if not content.staged or scratch.dependencies.has_made_any:
             return WorkTree(repo)
-        staged = [difference.path for difference in differences(content, committed_tree(content))]
+        staged = [difference.path for difference in differences(content, content.base_tree)]
         return WorkTree.just_checked_out(repo, content.commit, content.tree, staged)
 
     def _laid_out(self) -> "Scratch":
