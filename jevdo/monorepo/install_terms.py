@@ -2,8 +2,8 @@
 
 import json
 import posixpath
-from typing import Any
 
+from jevdo.tasks.data import json_object
 from jevdo.tools import ecosystems
 from jevdo.tools.ecosystems import NODE
 
@@ -18,12 +18,3 @@ def install_terms(path: str, text: str) -> str:
     if isinstance(terms.get("scripts"), dict):
         terms["scripts"] = {name: text for name, text in terms["scripts"].items() if name in node.install_scripts}
     return json.dumps(terms)
-
-
-def json_object(text: str) -> dict[str, Any]:
-    """Return the object in a JSON text; an empty one if it is malformed or holds anything else."""
-    try:
-        document = json.loads(text)
-    except ValueError:
-        return {}
-    return document if isinstance(document, dict) else {}

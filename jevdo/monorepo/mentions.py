@@ -11,9 +11,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from jevdo.git.snapshot import inside
-from jevdo.monorepo.install_terms import json_object
 from jevdo.monorepo.model import Package
 from jevdo.monorepo.root_settings import Alias, python_plugins
+from jevdo.tasks.data import json_object
 from jevdo.tasks.project import upwards
 from jevdo.tools.ecosystems import PYTHON
 

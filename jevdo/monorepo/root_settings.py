@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from jevdo.monorepo.install_terms import json_object
+from jevdo.tasks.data import json_object
 
 TYPESCRIPT_SETTINGS = ("tsconfig*.json", "jsconfig*.json")
 

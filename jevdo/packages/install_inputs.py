@@ -7,10 +7,10 @@ from typing import Any
 
 from jevdo.files import digest_of
 from jevdo.git.snapshot import Snapshot
-from jevdo.monorepo.install_terms import install_terms, json_object
+from jevdo.monorepo.install_terms import install_terms
 from jevdo.packages import projects
 from jevdo.packages.requirements import read_requirements
-from jevdo.tasks.data import table
+from jevdo.tasks.data import json_object, table
 from jevdo.tools import ecosystems
 from jevdo.tools.ecosystems import NODE, PYTHON
 

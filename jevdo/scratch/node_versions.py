@@ -10,9 +10,8 @@ from typing import Any, NamedTuple
 from jevdo.environment import which
 from jevdo.errors import Unverifiable
 from jevdo.files import read_text, up_to
-from jevdo.monorepo.install_terms import json_object
 from jevdo.process import spawn
-from jevdo.tasks.data import table
+from jevdo.tasks.data import json_object, table
 
 _SECONDS = 60
 _EXACT = re.compile(r"\d+\.\d+\.\d+")

@@ -10,10 +10,9 @@ from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 from jevdo.files import names_in, read_text
-from jevdo.monorepo.install_terms import json_object
 from jevdo.packages.inventory import walk
 from jevdo.scratch.copies import remove
-from jevdo.tasks.data import table
+from jevdo.tasks.data import json_object, table
 
 
 class TaskResult(NamedTuple):

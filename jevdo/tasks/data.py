@@ -14,6 +14,14 @@ def table(value: object, *keys: str) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
+def json_object(text: str) -> dict[str, Any]:
+    """Return the object in a JSON text; an empty one if it is malformed or holds anything else."""
+    try:
+        return table(json.loads(text))
+    except ValueError:
+        return {}
+
+
 def items(value: object) -> list[Any]:
     """Return a list, for a key that takes either one value or several."""
     if value is None:
