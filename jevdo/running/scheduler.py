@@ -8,7 +8,7 @@ from typing import Protocol
 
 PARALLEL_STEPS = max(8, os.cpu_count() or 1)
 _WAKE_SECONDS = 0.1
-"""Python runs a signal's handler only in the main thread, and a signal that another receives does not wake that one."""
+"""Signal handlers run only in the main thread, which is not woken when a step's thread receives the signal."""
 
 
 class RunStep(Protocol):

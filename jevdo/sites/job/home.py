@@ -73,23 +73,23 @@ def _version_manager_homes(user: Mapping[str, str]) -> dict[str, str]:
 
 def copy_index_config(users: Programs, home: str) -> None:
     """Give the private HOME the user's settings for pip's, uv's, npm's and cargo's index."""
-    user = users.env
-    user_home = user.get("HOME", "")
-    config = user.get("XDG_CONFIG_HOME") or f"{user_home}/.config"
+    env = users.env
+    user_home = env.get("HOME", "")
+    config = env.get("XDG_CONFIG_HOME") or f"{user_home}/.config"
     originals = {
         ".config/pip/pip.conf": [
-            user.get("PIP_CONFIG_FILE", ""),
+            env.get("PIP_CONFIG_FILE", ""),
             f"{config}/pip/pip.conf",
             f"{user_home}/Library/Application Support/pip/pip.conf",
             f"{user_home}/.pip/pip.conf",
         ],
-        ".config/uv/uv.toml": [user.get("UV_CONFIG_FILE", ""), f"{config}/uv/uv.toml"],
-        ".cargo/config.toml": [os.path.join(user.get("CARGO_HOME", f"{user_home}/.cargo"), "config.toml")],
+        ".config/uv/uv.toml": [env.get("UV_CONFIG_FILE", ""), f"{config}/uv/uv.toml"],
+        ".cargo/config.toml": [os.path.join(env.get("CARGO_HOME", f"{user_home}/.cargo"), "config.toml")],
         ".tool-versions": [f"{user_home}/.tool-versions"],
     }
     for name, files in originals.items():
         _write(home, name, _WHERE_TO_INSTALL.sub("", _read_first(files)))
-    npmrc = _read_first([user.get("NPM_CONFIG_USERCONFIG", ""), f"{user_home}/.npmrc"])
+    npmrc = _read_first([env.get("NPM_CONFIG_USERCONFIG", ""), f"{user_home}/.npmrc"])
     _write(home, ".npmrc", _npm_index_settings(npmrc, users))
 
 
@@ -113,7 +113,7 @@ def _read_first(files: list[str]) -> str:
 
 
 def _npm_index_settings(npmrc: str, users: Programs) -> str:
-    """Return the lines about registries. Only one that the user named keeps its token: the default's is to publish."""
+    """Return the lines about registries, with only the tokens that an install needs. Others could publish."""
     npmrc = re.sub(r"\$\{(\w+)\}", lambda match: users.env.get(match[1], ""), npmrc)
     settings = []
     for line in npmrc.splitlines():
@@ -129,10 +129,12 @@ def _npm_index_settings(npmrc: str, users: Programs) -> str:
 def _hosts_to_log_in_to(settings: Mapping[str, str], users: Programs) -> set[str]:
     """Return each scope's registry, and the main one unless it is npm's default, as `//HOST/`."""
     hosts = {_host_of(url) for key, url in settings.items() if key.endswith(":registry")}
-    main = _host_of(settings.get("registry", ""))
-    has_token = any(key.startswith(main) for key in settings)
-    if has_token and main != _host_of(_default_npm_registry(users)):
-        hosts.add(main)
+    if "registry" not in settings:
+        return hosts
+    main_host = _host_of(settings["registry"])
+    has_token = any(key.startswith(main_host) for key in settings)
+    if has_token and main_host != _host_of(_default_npm_registry(users)):
+        hosts.add(main_host)
     return hosts
 
 
