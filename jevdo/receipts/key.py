@@ -115,6 +115,7 @@ class ProofKey:
         self.snapshot = source.snapshot
         self._calls = calls
         self._source = source
+        self._machine_state: dict[str, str] | None = None
 
     @functools.cached_property
     def identity(self) -> dict[str, str]:
@@ -153,7 +154,10 @@ class ProofKey:
         return ""
 
     def machine_state(self) -> dict[str, str]:
-        return self._source.machine_state(self._calls, narrowed=self._is_narrowed)
+        """Return the state as it was when first asked for, which is before the check runs."""
+        if self._machine_state is None:
+            self._machine_state = self._source.machine_state(self._calls, narrowed=self._is_narrowed)
+        return self._machine_state
 
     def git_state(self, observed_traits: Collection[str]) -> dict[str, str]:
         """Return digests of what the check asks git, going by its commands and by what it was seen to do."""

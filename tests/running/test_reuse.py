@@ -124,6 +124,17 @@ def test_installed_packages(repo, package):
     assert "the installed packages changed" in gate(repo)
 
 
+def test_a_package_that_is_removed_while_the_check_runs(repo, tmp_path):
+    package = repo.write("../tool/lib/python3/site-packages/rules.py", "")
+    repo.write("../tool/bin/linter", f"#!/bin/sh\nrm '{package}'\n", executable=True)
+    repo.env["PATH"] = f"{tmp_path}/tool/bin:{repo.env['PATH']}"
+    repo.action("test", run="linter", effect="check", hooks=["pre-push"])
+    repo.commit()
+    assert repo.jev("verify").code == 0
+    again = repo.jev("verify")
+    assert again.code == 1, again.text
+
+
 def test_declared_variables_are_stored_hashed(repo):
     proven(repo, env_inputs=["DATABASE"], env={"DATABASE": "plain-value"})
     assert not any(b"plain-value" in file.read_bytes() for file in (repo.path / ".git/jev").iterdir())
