@@ -157,9 +157,28 @@ def _in_running_order(clauses: list[Clause]) -> list[Clause]:
             # 上线前检查 is a check, and no order to go live.
             return [*earlier[:-1], earlier[-1]._replace(mood=Mood.UNCERTAIN), *later]
         if _runs_first(later[0]) or earlier[0].joint is WordRole.BEFORE:
+            if _is_order_unclear(earlier, later):
+                return [_mark_uncertain(clause) for clause in clauses]
             clauses = later + earlier
             break
     return [_mark_event(clause) for clause in clauses]
+
+
+def _is_order_unclear(earlier: list[Clause], later: list[Clause]) -> bool:
+    """Whether it is in doubt how many clauses change places, as in "test after building, then deploy"."""
+    if any(clause.joint is WordRole.THEN for clause in [*earlier[1:], *later]):
+        return True
+    # Both clauses follow "after" in "after building and testing", but not in "after building and deploy".
+    commands = [clause for clause in later if clause.mood is Mood.COMMAND]
+    return _starts_with_gerund(later[0]) and not all(map(_starts_with_gerund, commands))
+
+
+def _starts_with_gerund(clause: Clause) -> bool:
+    return clause.words[0].text.endswith("ing")
+
+
+def _mark_uncertain(clause: Clause) -> Clause:
+    return clause._replace(mood=Mood.UNCERTAIN) if clause.mood is Mood.COMMAND else clause
 
 
 def _runs_first(clause: Clause) -> bool:
@@ -173,7 +192,7 @@ def _mark_event(clause: Clause) -> Clause:
     if clause.joint not in (WordRole.AFTER, WordRole.BEFORE) or clause.mood is not Mood.COMMAND:
         return clause
     first = clause.words[0]
-    is_noun = first.role is WordRole.DETERMINER or (first.is_content and not first.text.endswith("ing"))
+    is_noun = first.role is WordRole.DETERMINER or (first.is_content and not _starts_with_gerund(clause))
     if is_noun:
         return clause._replace(mood=Mood.UNCERTAIN)
     return clause
