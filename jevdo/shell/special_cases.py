@@ -12,6 +12,7 @@ _BUILD_OUTPUT = re.compile(
 )
 _PUSH_OPTION = re.compile(r"^--(push|publish)(=true)?$|\btype=registry\b|,push=true\b")
 _OTHER_COMMIT = re.compile(r"HEAD[~^]|\.\.|origin/|^(main|master)$")
+_SYNTAX_CHECK_OPTIONS = {"bash": "-n", "sh": "-n", "zsh": "-n", "php": "-l", "node": "--check"}
 _LOCAL_ADDRESS = re.compile(r"//(localhost|127\.0\.0\.1)|^localhost")
 
 
@@ -32,7 +33,7 @@ def special_traits(known: Tool, subcommand: tuple[str, ...], arguments: Sequence
             return usual | {Trait.WATCHES}
         case ("node" | "tsx",) if "--test" in flags:
             return usual | {Trait.TESTS}
-        case ("bash" | "sh" | "zsh" | "php" | "node",) if flags & {"-n", "-l", "--check"}:
+        case (name,) if _SYNTAX_CHECK_OPTIONS.get(name) in flags:
             return {Trait.LINTS}
         case ("yarn",) if not rest:
             return {Trait.INSTALLS}

@@ -57,7 +57,8 @@ def _traits(words: tuple[str, ...]) -> frozenset[Trait]:
         return frozenset()
 
     found |= _unwrapped_traits(words)
-    if found != HARMLESS:
+    is_guessed = _VARIABLE.fullmatch(words[0])  # `$TEST` need not be the program `test`.
+    if found != HARMLESS or is_guessed:
         found -= HARMLESS
     return frozenset(found)
 
@@ -78,7 +79,7 @@ def _unwrapped_traits(words: tuple[str, ...]) -> frozenset[Trait] | set[Trait]:
     if script and script.tool_name:
         known = tool(script.tool_name)  # `python manage.py test`
         if _listed_subcommand(known, script.arguments) in known.commands:
-            return _program_traits(known, script.arguments)
+            return _program_traits(known, script.arguments) - HARMLESS
     return found
 
 

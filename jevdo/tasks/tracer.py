@@ -132,8 +132,9 @@ class Tracer:
     def _follow_task_runner(self, command: ShellCommand, scope: Scope) -> bool:
         """Follow a call such as `make test` into its tasks."""
         self._project.opened = set()
+        runner_scope = scope.fork()  # `task build NAME=value` sets a variable for the tasks alone.
         try:
-            calls = runners.calls(self._project, command.words, scope)
+            calls = runners.calls(self._project, command.words, runner_scope)
         except Invalid:
             # The runner may accept what the reader could not, so every file that was opened on the way counts whole.
             for path in sorted(self._project.opened):
@@ -142,7 +143,7 @@ class Tracer:
 
         runs_tasks = False
         for call in calls:
-            has_tasks = self._tasks.follow(call, scope.spawn())
+            has_tasks = self._tasks.follow(call, runner_scope.spawn())
             if has_tasks and not call.incidental:
                 runs_tasks = True
         if runs_tasks and not scope.unreachable and Trait.PUBLISHES in traits(command):
@@ -332,7 +333,9 @@ class Tracer:
             self._follow_code(text, language, scope)
 
     def _follow_import(self, path: str, language: str, scope: Scope) -> None:
-        if not self._worklist.first_visit(("import", path), Scope(scope.cwd, unreachable=scope.unreachable)):
+        without_variables = scope.fork()
+        without_variables.variables = {}
+        if not self._worklist.first_visit(("import", path), without_variables):
             return
         inner = scope.spawn()
         inner.file = path

@@ -43,7 +43,7 @@ class Worklist:
 
     def first_visit(self, subject: Hashable, scope: Scope, arguments: Sequence[str] = ()) -> bool:
         """Note a visit, and return whether it is the first with this directory, these arguments and these variables."""
-        place = (subject, scope.cwd, scope.unreachable)
+        place = (subject, scope.cwd, scope.unreachable, scope.muted)
         visits = self._visits[place]
         variables = frozenset((name, *values) for name, values in scope.variables.items())
         visit = (tuple(arguments), variables)

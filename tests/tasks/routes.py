@@ -133,6 +133,10 @@ TASK = {
             "  b:\n    dir: tools\n    cmd: ./{{.N}}.sh\n"
         },
     ),
+    "a variable for task alone": (
+        f"S={GOAL}; task a S=other.sh; sh $S",
+        {"Taskfile.yml": "version: '3'\ntasks:\n  a: echo\n", "other.sh": "true"},
+    ),
     "include": (
         "task t:a",
         {

@@ -338,6 +338,33 @@ def test_traits_come_from_the_body_that_runs(repo, command, traits):
     assert follow(repo.snapshot(), command).traits == traits
 
 
+@pytest.mark.parametrize("command", ["make all; pre-commit run -a", "pre-commit run -a; make all"])
+def test_a_task_keeps_its_traits_when_a_hook_runs_it_too(repo, command):
+    repo.write("Makefile", "all: tidy\ntidy: format\nformat:\n\truff format .\n")
+    repo.write(".pre-commit-config.yaml", HOOKS.replace("entry: pytest", "entry: make format"))
+    assert "rewrites" in follow(repo.snapshot(), command).traits
+
+
+@pytest.mark.parametrize(
+    ("command", "is_lint"),
+    [
+        ('bash -n "$PROGRAM"', True),
+        ('php -l "$PROGRAM"', True),
+        ('node --check "$PROGRAM"', True),
+        ('bash -l "$PROGRAM"', False),
+        ('php -n "$PROGRAM"', False),
+    ],
+)
+def test_each_interpreter_has_its_own_option_for_a_syntax_check(repo, command, is_lint):
+    assert ("lints" in follow(repo.snapshot(), command).traits) == is_lint
+
+
+@pytest.mark.parametrize("command", ['"$FILE"', "$TEST --fast", 'bash "$FILE"', 'python "$TEST"'])
+def test_a_variable_that_is_named_like_a_harmless_tool_is_unknown(repo, command):
+    trace = follow(repo.snapshot(), command)
+    assert trace.unknown and not trace.traits
+
+
 def test_only_the_reader_that_is_needed_is_imported(repo):
     repo.write("Makefile", MAKEFILE)
     script = (
