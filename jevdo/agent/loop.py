@@ -17,6 +17,7 @@ from jevdo.commands.result import Result
 from jevdo.commands.workspace import Workspace
 from jevdo.enums import GateRuling, Outcome
 from jevdo.errors import JevError, Refused, Unverifiable
+from jevdo.git.worktree import WorkTree
 from jevdo.receipts.receipt import Verdict
 from jevdo.running.plan import Pick, Plan, Step
 from jevdo.running.planning import make_plan
@@ -175,9 +176,9 @@ class SharedRequest:
                 return True
             if self._last_result.outcome != Outcome.FAILED:
                 return False
-            failing_tree = take_baseline(self._workspace).tree
+            failing_tree = WorkTree(self._workspace.repo).tree
             self._give_turn(prompts.pass_the_checks(self._last_result.reason))
-            if take_baseline(self._workspace).tree == failing_tree:
+            if WorkTree(self._workspace.repo).tree == failing_tree:
                 return False
         return self._prove()
 
@@ -186,9 +187,9 @@ class SharedRequest:
         if self._baseline is None or forbids_running(self._request.text):
             return True
         now = take_baseline(self._workspace)
-        result = prove_changes(self._workspace, self._baseline)
-        if result is None:
+        if now.tree == self._baseline.tree:
             return True
+        result = prove_changes(self._workspace, self._baseline)
         self._journal.add_proof(self._workspace.library(), result)
         self._last_result = result
         if result.outcome == Outcome.PASSED:

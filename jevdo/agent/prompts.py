@@ -5,6 +5,7 @@ import sys
 from collections.abc import Sequence
 
 from jevdo.agent.context import actions_text, receipts_text, sections
+from jevdo.agent.stop_gate import after_gate
 from jevdo.commands.workspace import Workspace
 from jevdo.enums import Outcome
 from jevdo.environment import which
@@ -48,18 +49,6 @@ def do_part(text: str, later: Plan) -> str:
 
 def fix(label: str) -> str:
     return f"`{label}` did not pass. Find the cause and fix it. jev runs it again when you end."
-
-
-def after_gate(outcome: Outcome) -> str:
-    """Return what to do about a working tree that the stop gate could not prove."""
-    if outcome == Outcome.FAILED:
-        return "Fix the cause, then end your turn; jev checks again. Do not weaken, skip or remove a check."
-    if outcome == Outcome.UNVERIFIED:
-        return "The checks could not give a verdict. Fix that if your changes caused it; if not, tell the person."
-    return (
-        "An edit to a check, its script or its review record gives no pass. Undo it; or, if the task needs it, "
-        "tell the person that the work is unverified until they have reviewed it."
-    )
 
 
 def pass_the_checks(failures: str) -> str:

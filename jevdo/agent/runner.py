@@ -33,7 +33,7 @@ class ActionRunner:
         """`outdated`: no selector chose this run. Raises Refused if one of its Actions was replaced."""
         workspace = self._workspace
         library = workspace.library()
-        plan = self.plan(pick)
+        plan = make_plan(library, [pick], self._args(pick))
         self._require_unreplaced(library, plan)
         request = self._request._replace(args=self._args(pick))
         selection = self._selection._replace(picks=(pick,))

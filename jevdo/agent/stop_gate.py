@@ -41,22 +41,31 @@ def baseline_of_commit(workspace: Workspace, revision: str) -> Baseline:
     return Baseline(workspace.repo.tree_of(commit), _hooked_fingerprints(library))
 
 
-def prove_changes(workspace: Workspace, baseline: Baseline) -> Result | None:
-    """Prove the working tree, and return the result. If it is as it was, run nothing and return None."""
-    worktree = WorkTree(workspace.repo)
-    if worktree.tree == baseline.tree:
-        return None
+def prove_changes(workspace: Workspace, baseline: Baseline) -> Result:
+    """Prove a working tree that has changed since `baseline`."""
     result = verify_worktree(workspace).result
     if result.outcome != Outcome.PASSED:
         return result
 
     # An agent with a shell can approve its own edit, or remove a check together with its record.
-    checks = _hooked_fingerprints(workspace.library(worktree.later().frozen()))
+    checks = _hooked_fingerprints(workspace.library(WorkTree(workspace.repo).frozen()))
     altered = [f"`{name}`" for name, before in baseline.checks.items() if checks.get(name) != before]
     if altered:
         reason = f"{', '.join(altered)} changed during the turn, so the checks that were approved before it did not run"
         return Result(Outcome.REFUSED, result.selector, f"{reason}\n  the person should read the changes in .jev/")
     return result
+
+
+def after_gate(outcome: Outcome) -> str:
+    """Return what to do about a working tree that the stop gate could not prove."""
+    if outcome == Outcome.FAILED:
+        return "Fix the cause, then end your turn; jev checks again. Do not weaken, skip or remove a check."
+    if outcome == Outcome.UNVERIFIED:
+        return "The checks could not give a verdict. Fix that if your changes caused it; if not, tell the person."
+    return (
+        "An edit to a check, its script or its review record gives no pass. Undo it; or, if the task needs it, "
+        "tell the person that the work is unverified until they have reviewed it."
+    )
 
 
 def _hooked_fingerprints(library: Library) -> dict[str, str]:

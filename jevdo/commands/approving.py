@@ -22,13 +22,14 @@ def require_person(workspace: Workspace) -> None:
 def approve_all(workspace: Workspace, library: Library, names: Sequence[str]) -> None:
     """Approve these Actions. The records of staged content are staged with it."""
     unreviewed = departures.unreviewed(library)
-    records = {record_file(name): approve_reviewed(workspace, library, name, unreviewed) for name in names}
+    checkout = workspace.library()
+    records = {record_file(name): _approve(workspace, library, checkout, name, unreviewed) for name in names}
     if records and library.snapshot.staged:
         stage(workspace.repo, records)
 
 
-def approve_reviewed(
-    workspace: Workspace, library: Library, name: str, unreviewed: Sequence[departures.Departure]
+def _approve(
+    workspace: Workspace, library: Library, checkout: Library, name: str, unreviewed: Sequence[departures.Departure]
 ) -> bytes | None:
     """Approve an Action as `library` has it, or its removal if it has none. Return the record; a removal has none.
 
@@ -39,14 +40,14 @@ def approve_reviewed(
     if not library.has(name):
         for departure in left:
             departures.approve_removal(library, departure)
-        if not workspace.library().has(name):
+        if not checkout.has(name):
             remove_file(library.snapshot, record_file(name))
         return None
 
     record = record_text(library, name, Approval.REVIEWED)
     replaced = _recorded_definitions(library, name) | {one.definition for one in left}
     clone_approvals.remember(library, library.get(name), replaced)
-    if isinstance(library.snapshot, WorkTree) or _suits_working_tree(workspace, library, name):
+    if isinstance(library.snapshot, WorkTree) or _suits_working_tree(checkout, library, name):
         write_file(library.snapshot, record_file(name), record)
     return record
 
@@ -63,7 +64,7 @@ def revoke(workspace: Workspace, names: Sequence[str]) -> None:
 
 
 def _recorded_definitions(library: Library, name: str) -> set[str]:
-    """Return the definitions that the library's record and the last commit's name."""
+    """Return the digests of the definitions in two records: the library's, and the last commit's."""
     snapshots = [library.snapshot]
     if library.committed:
         snapshots.append(library.committed.snapshot)
@@ -75,9 +76,8 @@ def _recorded_definitions(library: Library, name: str) -> set[str]:
     return found
 
 
-def _suits_working_tree(workspace: Workspace, library: Library, name: str) -> bool:
+def _suits_working_tree(checkout: Library, library: Library, name: str) -> bool:
     """Return whether the record of staged or committed content belongs in the working tree too."""
-    checkout = workspace.library()
     action = checkout.find(name)
     if action is None:
         return False

@@ -74,9 +74,7 @@ class WorkingFiles:
         is_edited = working_id != change.old_id
         if change.new_mode == ABSENT_MODE:
             return None if is_edited else _Edit(change, on_disk, None)
-        fixed: bytes | None = self._blob(change.new_id)
-        if is_edited:
-            fixed = self._merged(working, change)
+        fixed = self._merged(working, change) if is_edited else self._blob(change.new_id)
         if fixed is None:
             return None
 

@@ -72,8 +72,9 @@ class LockedNodeModules(LockedPackages):
             return
         members = [member for member in self._members if not projects.is_foreign(f"{member}/")]
         own_names = {self._manifest(member).get("name") for member in members}
+        workspace_members = self._workspace_members()
         for member in members:
-            if not self._is_yarn_workspace(member):
+            if member not in workspace_members:
                 continue
             for name, wanted in self._declared(member).items():
                 is_local = name in own_names or str(wanted).startswith(("file:", "link:"))
@@ -82,11 +83,11 @@ class LockedNodeModules(LockedPackages):
                     message = f"{manifest} asks for {name}@{wanted}, which {self._project.lock_file} does not have"
                     raise Unverifiable(message, "run `yarn install`, and commit the lock file")
 
-    def _is_yarn_workspace(self, directory: str) -> bool:
+    def _workspace_members(self) -> list[str]:
         from jevdo.tasks.project import Project
         from jevdo.tasks.readers import workspaces
 
-        return directory in workspaces.members(Project(self._situation.snapshot), self._project.directory)
+        return workspaces.members(Project(self._situation.snapshot), self._project.directory)
 
     def _manifest(self, directory: str) -> dict[str, object]:
         return install_inputs.read_json(self._situation.snapshot, posixpath.join(directory, "package.json"))

@@ -47,8 +47,12 @@ class PathMap:
 
     def rewrite(self, file: str) -> None:
         """Translate the paths in a text file of a copy. Binaries and links are left alone."""
-        if not os.path.islink(file) and self.appears_in(file):
-            replace_text(file, self.text(_text_of(file)))
+        if os.path.islink(file):
+            return
+        content = _text_of(file)
+        translated = self.text(content)
+        if translated != content:
+            replace_text(file, translated)
 
 
 def _text_of(file: str) -> str:

@@ -54,6 +54,7 @@ class ActionIndex:
         self._library = library
         self._profiles: dict[str, Profile] = {}
         self._postings: dict[str, dict[str, float]] = {}
+        self._values: dict[tuple[str, str], list[str]] = {}
 
     @classmethod
     def of(cls, actions: Iterable[Action]) -> "ActionIndex":
@@ -86,9 +87,12 @@ class ActionIndex:
 
     def values(self, name: str, slot: ValueSlot) -> list[str]:
         """The values that an Action's slot may take now."""
-        if slot.is_open_ended and self._library:
-            return candidates(self._library.get(name).params[slot.name], self._library.snapshot)
-        return slot.choices
+        if not (slot.is_open_ended and self._library):
+            return slot.choices
+        key = (name, slot.name)
+        if key not in self._values:
+            self._values[key] = candidates(self._library.get(name).params[slot.name], self._library.snapshot)
+        return self._values[key]
 
     def with_word(self, word: Word, at_least: float = LOOSE) -> dict[str, float]:
         """The Actions that have this word or one like it, each with its weight times the likeness."""

@@ -1,8 +1,8 @@
 """`jev install --agent` and `jev uninstall --agent`."""
 
-from jevdo.agent.stop_gate import take_baseline
 from jevdo.commands.workspace import Workspace
 from jevdo.git.repo import Repo
+from jevdo.git.worktree import WorkTree
 from jevdo.integrations.agent_hooks.consent import Consent, enabled, save_enabled
 from jevdo.integrations.agent_hooks.hosts import Hook, Host
 from jevdo.integrations.agent_hooks.settings import HostSettings
@@ -41,7 +41,7 @@ def install(workspace: Workspace, host: Host, program: str, consent: Consent) ->
         headline = f"jev's hooks are already in {host.file}"
     save_enabled(repo, consents | {host.name: consent})
     if consent.stop:
-        note_checkout(workspace, take_baseline(workspace))
+        note_checkout(workspace, WorkTree(workspace.repo).tree)
     return [headline, "enabled in this clone:", *_describe(workspace, host, consent)]
 
 

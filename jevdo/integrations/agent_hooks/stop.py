@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from jevdo.agent.context import receipts_text
-from jevdo.agent.prompts import after_gate
-from jevdo.agent.stop_gate import Baseline, prove_changes, take_baseline
+from jevdo.agent.stop_gate import Baseline, after_gate, prove_changes, take_baseline
 from jevdo.enums import Outcome, worst
 from jevdo.errors import JevError
 from jevdo.integrations.agent_hooks import replies
@@ -103,7 +102,7 @@ def _check(session: Session, baselines: Mapping[str, Baseline]) -> tuple[dict[st
                 output = receipts_text(workspace, failures, _OUTPUT_CHARACTERS // len(baselines))
                 faults.append(_Fault(result.outcome, workspace.masker.for_model(place + result.reason), output))
             else:
-                note_checkout(workspace, now[root], session.key)
+                note_checkout(workspace, now[root].tree, session.key)
     return now, faults
 
 

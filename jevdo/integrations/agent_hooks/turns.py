@@ -53,7 +53,7 @@ def begin_turn(session: Session) -> None:
     baseline = take_baseline(session.workspace)
     if repo.root in earlier.baselines:
         baseline = baseline._replace(tree=earlier.baselines[repo.root].tree)
-    note_checkout(session.workspace, baseline, session.key)
+    note_checkout(session.workspace, baseline.tree, session.key)
     save_turn(session, SessionTurn({**earlier.baselines, repo.root: baseline}, earlier.worktrees, is_open=True))
 
 
@@ -67,9 +67,9 @@ def add_checkout(session: Session, root: str) -> None:
         save_turn(session, turn._replace(baselines={**turn.baselines, root: take_baseline(workspace)}))
 
 
-def note_checkout(workspace: Workspace, baseline: Baseline, session_key: str = "") -> None:
+def note_checkout(workspace: Workspace, tree: str, session_key: str = "") -> None:
     """Remember a checkout's content as nothing that an agent has to answer for, and which session is at work in it."""
-    seen = {"tree": baseline.tree, "session": session_key}
+    seen = {"tree": tree, "session": session_key}
     workspace.store.put(_CHECKOUTS, workspace.repo.root, seen, CACHE_SECONDS)
 
 

@@ -10,7 +10,6 @@ from jevdo.integrations.agent_hooks.guard.screening import worktrees_touched
 from jevdo.integrations.agent_hooks.guard.scripts import Lookups, check_script
 from jevdo.integrations.agent_hooks.session import Session
 from jevdo.integrations.agent_hooks.settings import JsonObject
-from jevdo.integrations.agent_hooks.turns import add_checkout
 from jevdo.library.graph import run_by_hooks
 
 
@@ -32,6 +31,8 @@ def guard(session: Session) -> JsonObject:
         return replies.deny_tool(session, str(denial))
     if session.consent.stop:
         for root in worktrees_touched(call):
+            from jevdo.integrations.agent_hooks.turns import add_checkout  # Slow to import.
+
             add_checkout(session, root)
     return {}
 
