@@ -77,7 +77,10 @@ def _stands_alone(prompt: str) -> bool:
     # A name such as test-unit is one word. Chinese has no spaces to count.
     if len(meant) < 2 or not words[0].is_content or (prompt.isascii() and " " not in prompt):
         return False
-    return len(words) > 2 or any(word.is_verb for word in content_words(read_words(prompt))[:1])
+    if len(words) > 2:
+        return True
+    content = content_words(read_words(prompt))
+    return bool(content) and content[0].is_verb
 
 
 def _is_meant_for_agent(prompt: str) -> bool:

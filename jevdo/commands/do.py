@@ -186,11 +186,12 @@ def _plan_for(caller: Caller, library: Library, request: Request, selection: Sel
 
 
 def _refuse_contradictions(picks: Sequence[Pick], request: Request) -> None:
-    given = {**request.params, "the project": request.project}
     for pick in picks:
-        for name, value in {**pick.params, "the project": pick.project}.items():
-            if value is not None and given.get(name) not in (None, value):
-                raise JevError(f"`{pick.action}` is given two values for {name}", "give one")
+        clashes = [name for name, value in pick.params.items() if request.params.get(name, value) != value]
+        if pick.project is not None and request.project not in (None, pick.project):
+            clashes.append("the project")
+        if clashes:
+            raise JevError(f"`{pick.action}` is given two values for {clashes[0]}", "give one")
 
 
 def with_given(library: Library, picks: Sequence[Pick], request: Request) -> list[Pick]:

@@ -9,7 +9,6 @@ from jevdo.errors import Invalid, Problem, first_few
 from jevdo.library import departures, graph
 from jevdo.library.action import REVIEWS_DIR, Action
 from jevdo.library.library import Library
-from jevdo.library.review import named_hooks
 
 if TYPE_CHECKING:
     from jevdo.commands.check import ActionStatus
@@ -76,7 +75,7 @@ def _find_hooked(library: Library, hooks: Sequence[str]) -> _HookedActions:
     from jevdo.commands.check import entries, unrecorded  # Most hooks find the answer in the cache.
 
     guarded = _guarded(hooks)
-    roots = [action for action in library.actions() if named_hooks(action) & guarded]
+    roots = [action for action in library.actions() if guarded.intersection(action.hooks)]
     plan = graph.with_needs(library, roots)
     planned = _names_with_needs(plan)
 
@@ -104,8 +103,7 @@ def _names_with_needs(plan: Sequence[Action]) -> set[str]:
     """Return the names of the plan's Actions and of all that they need, the invalid ones too."""
     names = {action.name for action in plan}
     for action in plan:
-        for bound in action.bindings():
-            names.update(need.action for need in bound.needs)
+        names.update(need.action for need in graph.needs_in_any_project(action))
     return names
 
 

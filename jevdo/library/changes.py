@@ -22,7 +22,7 @@ class PartText(NamedTuple):
     digest: str
     text: bytes
     exact_digest: str
-    """What a record of the first reading has for it."""
+    """The digest of the part as it stands, which is what a record with `reading` 1 holds."""
 
 
 class Change(NamedTuple):

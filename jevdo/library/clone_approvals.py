@@ -54,7 +54,7 @@ def approved_definitions(library: Library, name: str) -> set[str]:
 
 
 def remember(library: Library, action: Action, replaces: Iterable[str]) -> None:
-    """Keep an approval of the Action as it is. Earlier leave to replace or remove this definition ends with it."""
+    """Keep an approval of the Action as it is. This cancels an approval to replace or remove this definition."""
     implementation = library.implementation(action)
     definition = implementation.parts[DEFINITION]
     earlier = []

@@ -17,7 +17,7 @@ from jevdo.library import clone_approvals
 from jevdo.library.action import ACTIONS_DIR, REVIEWS_DIR, Action
 from jevdo.library.implementation import DEFINITION
 from jevdo.library.library import Library
-from jevdo.library.review import DAMAGED, ReviewRecord, named_hooks, read_record, record_file
+from jevdo.library.review import DAMAGED, ReviewRecord, read_record, record_file
 from jevdo.store.database import CACHE_SECONDS
 
 _COMMITS_SEARCHED = 30
@@ -36,7 +36,7 @@ class Departure(NamedTuple):
 
     @property
     def hooks(self) -> list[str]:
-        return sorted(named_hooks(self.action))
+        return sorted(set(self.action.hooks))
 
     @property
     def definition(self) -> str:
@@ -46,7 +46,7 @@ class Departure(NamedTuple):
 def approved_hooks(library: Library, name: str) -> set[str] | None:
     """Return the hooks that an Action named when it was approved; None if that cannot be told."""
     if action := approved_action(library, name):
-        return named_hooks(action)
+        return set(action.hooks)
     record = _last_whole_record(library, name)
     if record and record.hooks is not None:
         return set(record.hooks)
@@ -73,7 +73,7 @@ def approved_action(library: Library, name: str) -> Action | None:
 def departure_of(library: Library, name: str) -> Departure | None:
     """Return what it would be to lose an Action of this library; None if that takes no review, or has had it."""
     action = approved_action(library, name)
-    if action is None or not named_hooks(action):
+    if action is None or not action.hooks:
         return None
     departure = Departure(action)
     return None if clone_approvals.removal_approved(library, name, departure.definition) else departure
@@ -116,13 +116,16 @@ def _is_back(library: Library, departure: Departure) -> bool:
     action = library.find(departure.name)
     if action is None:
         return False
-    if named_hooks(action).issuperset(departure.hooks):
+    if set(action.hooks).issuperset(departure.hooks):
         return True
     return clone_approvals.approved_here(library, action, departure.definition)
 
 
 def _in_unpushed_commits(library: Library, commit: str) -> list[Departure]:
-    """The last commit with no such departure behind it is remembered, so that each commit is looked at once."""
+    """Return the departures in commits that no remote has.
+
+    The last commit that was found free of them is cached, and the next search stops there.
+    """
     repo = library.snapshot.repo
     settled = library.store.get("no-departures", repo.root)
     if commit == settled:

@@ -52,10 +52,10 @@ def discover(
     coverage = Coverage()
     scripts = []
     for action in bindings:
-        discovery = _ProjectTracer(action, project, view, found, coverage)
-        discovery.add(ci_commands)
+        tracer = _ProjectTracer(action, project, view, found, coverage)
+        tracer.add(ci_commands)
         if action.project and action.package:
-            found.labels_by_package[action.project] = discovery.labels
+            found.labels_by_package[action.project] = tracer.labels
         scripts.extend(action.scripts)
 
     covered = coverage.contents([*scripts, *(script for _, script, _ in ci_commands)])

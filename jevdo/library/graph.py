@@ -19,7 +19,7 @@ class Fault(NamedTuple):
 
 def needed_by(library: Library, action: Action) -> list[Action]:
     """Return the valid Actions that this one needs directly, in any project."""
-    names = dict.fromkeys(need.action for need in _needs_in_any_project(action))
+    names = dict.fromkeys(need.action for need in needs_in_any_project(action))
     return [library.get(name) for name in names if library.is_valid(name)]
 
 
@@ -102,7 +102,7 @@ def hook_problems(library: Library) -> Iterator[Problem]:
             yield action.problem("effect", message, "take it out of the hooked check's `needs`")
 
 
-def _needs_in_any_project(action: Action) -> Iterator[Need]:
+def needs_in_any_project(action: Action) -> Iterator[Need]:
     for bound in action.bindings():
         yield from bound.needs
 
@@ -122,7 +122,7 @@ def _find_cycle(library: Library, actions: Sequence[Action]) -> list[str]:
 def _crosses_projects(library: Library, cycle: Sequence[str]) -> bool:
     """`build` of one project may need `build` of another. Whether that loops shows when the plan is made."""
     for name in cycle:
-        for need in _needs_in_any_project(library.get(name)):
+        for need in needs_in_any_project(library.get(name)):
             if (need.project or need.upstream) and need.action in cycle:
                 return True
     return False

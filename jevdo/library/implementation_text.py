@@ -13,10 +13,6 @@ from jevdo.shell.parse import ShellCommand
 from jevdo.tasks.versions import label_without_version, without_versions
 
 
-def _is_irreversible(action: Action) -> bool:
-    return any(bound.is_irreversible for bound in action.bindings())
-
-
 class ImplementationText(NamedTuple):
     """An implementation with the text of each part, as it is found and as a reviewer sees it."""
 
@@ -43,7 +39,7 @@ class ImplementationText(NamedTuple):
 
     def reviewed_labels(self, action: Action) -> dict[str, str]:
         """Return the label that each of `contents` has in the fingerprint. Two that would share one keep their own."""
-        if _is_irreversible(action):
+        if action.is_irreversible:
             return {label: label for label in self.contents}
         shortened = {label: label_without_version(label) for label in self.contents}
         uses = Counter(shortened.values())
@@ -51,12 +47,13 @@ class ImplementationText(NamedTuple):
 
     def summary(self, action: Action) -> Implementation:
         """Return the implementation with digests in place of the texts."""
-        is_irreversible = _is_irreversible(action)
         reviewed_labels = self.reviewed_labels(action)
         parts = {DEFINITION: digest_of(action.data)}
         exact_parts = dict(parts)
         for label, content in sorted(self.contents.items()):
-            parts[reviewed_labels[label]] = sha256(without_versions(label, content, certain_only=is_irreversible))
+            parts[reviewed_labels[label]] = sha256(
+                without_versions(label, content, certain_only=action.is_irreversible)
+            )
         for label, content in sorted(self.exact_contents.items()):
             exact_parts[label] = sha256(content)
 

@@ -149,11 +149,3 @@ def _what_changed(approved: Mapping[str, str], now: Mapping[str, str], record: R
 def differing(then: Mapping[str, str], now: Mapping[str, str]) -> list[str]:
     """Return the labels of the parts whose digests differ, or that only one side has."""
     return [label for label in sorted({*then, *now}) if then.get(label) != now.get(label)]
-
-
-def named_hooks(action: Action) -> set[str]:
-    """Return the hooks that an Action names, in any project."""
-    hooks: set[str] = set()
-    for bound in action.bindings():
-        hooks.update(bound.hooks)
-    return hooks

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from jevdo.commands.check import ActionStatus, LibraryCheck
-from jevdo.commands.differences import ActionDifference
+from jevdo.commands.differences import ActionDifference, DifferenceKind
 from jevdo.enums import ReviewStatus
 from jevdo.report.style import Style, count, one_line, visible
 
@@ -29,9 +29,12 @@ def entries_table(style: Style, entries: Sequence[ActionStatus]) -> str:
 
 
 def difference_state(difference: ActionDifference) -> str:
-    if not difference.how:
-        return difference.kind if difference.kind == "removed" else f"{difference.kind}, {difference.status}"
-    return f"{difference.kind}, approved{' again' if difference.kind == 'changed' else ''} ({difference.how})"
+    if difference.how:
+        approved = "approved again" if difference.kind == DifferenceKind.CHANGED else "approved"
+        return f"{difference.kind}, {approved} ({difference.how})"
+    if difference.kind == DifferenceKind.REMOVED:
+        return difference.kind
+    return f"{difference.kind}, {difference.status}"
 
 
 def checkup_text(style: Style, checkup: LibraryCheck) -> str:

@@ -45,7 +45,8 @@ def forward(action: Action, args: Sequence[str], snapshot: Snapshot) -> Delivery
     if command is None:
         return None
     words = commands(command)[0].words
-    if program(unwrap(words)[0]) not in runners.READERS:
+    runner = program(unwrap(words)[0])
+    if runner not in runners.READERS:
         return None
 
     project = Project(snapshot)
@@ -58,7 +59,7 @@ def forward(action: Action, args: Sequence[str], snapshot: Snapshot) -> Delivery
         return Delivery((script,), (shlex.join(args),))
 
     hint = "end its script with the command that should get them"
-    if placeholder := _PLACEHOLDERS.get(program(unwrap(words)[0])):
+    if placeholder := _PLACEHOLDERS.get(runner):
         hint = f"add {placeholder} to the task"
     raise JevError(f"`{command}` would not pass the arguments on", hint)
 

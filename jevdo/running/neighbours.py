@@ -35,7 +35,7 @@ class Neighbours:
         with self._lock:
             if self._last_seen is None:
                 self._look(step)
-                self._carried_terms(own=())  # Before the user can change those files.
+                self._carried_terms(own=())  # Fills the cache now, before the user can change those files.
             self._running.add(step)
 
     def note_ended(self, step: PlacedStep) -> None:

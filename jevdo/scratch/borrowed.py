@@ -1,21 +1,21 @@
 """Without a lock file: copies of the user's packages, held against what the content declares."""
 
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from jevdo.errors import Unverifiable
 from jevdo.packages import install_inputs
 from jevdo.packages.usage import PackageUser
 from jevdo.scratch.dependencies import Packages, Situation
-from jevdo.scratch.paths import PathMap
+from jevdo.scratch.install_steps import InstallStep
 from jevdo.tools import ecosystems
 
 
 class BorrowedPackages(Packages):
-    def __init__(self, situation: Situation, ecosystem: str) -> None:
+    def __init__(self, situation: Situation, ecosystem: str, installs: Sequence[InstallStep]) -> None:
         self._situation = situation
         self._ecosystem = ecosystem
-        self._installing = [one for one in situation.installs if one.uses_installer_of(ecosystem)]
+        self._installing = [one for one in installs if one.uses_installer_of(ecosystem)]
         self._differing: list[str] = []
         """The manifests that declare other dependencies than the user's checkout does."""
         self.name = f"borrowed {ecosystem}"
@@ -40,15 +40,16 @@ class BorrowedPackages(Packages):
     def recipe(self, env: Mapping[str, str]) -> object:
         return [self._stamp(), self.moves, self._install_recipe() if self._installing else None]
 
-    def adapt(self, env: dict[str, str], paths: PathMap) -> bool:
+    def _require_usable(self, env: Mapping[str, str]) -> None:
+        """Note whose packages the steps use, and raise Unverifiable if those do not suit the content."""
         facts = ecosystems.named(self._ecosystem)
         users = [step for step in self._situation.steps if self._is_used_by(step)]
         if not self._sources() or all(step.programs.intersection(facts.isolating) for step in users):
-            return False
+            return
         names = [source.removeprefix(f"{self._situation.user_root}/") for source in self._sources()]
         self.notes = [f"it used your own packages ({', '.join(names)}), as no lock file covers them"]
         if self._installing or all(step.programs.intersection(facts.self_installing) for step in users):
-            return False
+            return
 
         if self._differing:
             raise Unverifiable(
@@ -56,7 +57,6 @@ class BorrowedPackages(Packages):
                 "commit that file or check this commit out; or add an Action that installs them to the check's `needs`",
             )
         self._require_fit(env, missing_counts=True)
-        return False
 
     def after_installers(self, env: dict[str, str]) -> None:
         # A step may install only some of what is declared, on purpose.

@@ -25,14 +25,13 @@ class BorrowedNodeModules(BorrowedPackages):
     """For the packages that none of the `locked` projects installs."""
 
     def __init__(self, situation: Situation, locked: Sequence[LockedProject]) -> None:
-        super().__init__(situation, NODE)
+        installs = [one for one in situation.installs if not any(one.installs(lock, locked) for lock in locked)]
+        super().__init__(situation, NODE, installs)
         found = manifests.unlocked(situation.snapshot, situation.files, NODE, locked)
         directories = {os.path.dirname(path) for path in found if "node_modules/" not in path}
         if not projects.nearest(locked, ""):
             directories.add("")
         self._directories = sorted(directories)
-        self._installing = [one for one in self._installing if not any(one.installs(lock, locked) for lock in locked)]
-        self.installers = [one for one in self.installers if one in self._installing]
 
         self._copied_list = os.path.join(situation.slot.path, "copied-node-modules.json")
         self.places = [self._copied_list]
@@ -62,7 +61,8 @@ class BorrowedNodeModules(BorrowedPackages):
                 update_copy(source, place, paths, copied[source], self._users_files[source])
                 _rewrite_paths(place, paths)
             write_atomically(self._copied_list, json.dumps(self._users_files).encode())
-        return super().adapt(env, paths) or is_behind
+        self._require_usable(env)
+        return is_behind
 
     def _stamp(self) -> object:
         if self._differing:

@@ -23,10 +23,9 @@ class BorrowedPython(BorrowedPackages):
     """For what none of the `locked` projects installs. `replaced` maps the user's virtualenvs for those to theirs."""
 
     def __init__(self, situation: Situation, locked: Sequence[LockedProject], replaced: Mapping[str, str]) -> None:
-        super().__init__(situation, PYTHON)
+        installs = [one for one in situation.installs if not projects.nearest(locked, one.step.action.cwd)]
+        super().__init__(situation, PYTHON, installs)
         root = situation.root
-        self._installing = [one for one in self._installing if not projects.nearest(locked, one.step.action.cwd)]
-        self.installers = [one for one in self.installers if one in self._installing]
         tools = _tools_of(situation)
         # A manager has to choose its own virtualenv, as it does for a user in whose shell none is active.
         has_active_env = "VIRTUAL_ENV" in situation.user_env or "CONDA_PREFIX" in situation.user_env
@@ -96,7 +95,7 @@ class BorrowedPython(BorrowedPackages):
 
     def adapt(self, env: dict[str, str], paths: PathMap) -> bool:
         """Also install the project itself again wherever an old form of it would hide the content's."""
-        super().adapt(env, paths)
+        self._require_usable(env)
         changed = False
         for one in self._current_envs():
             outdated = distributions.outdated(one.sites, self._projects, self._repackaged, self._situation.root, paths)

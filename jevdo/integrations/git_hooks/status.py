@@ -22,8 +22,8 @@ from jevdo.library.library import Library
 def wanted_hooks(library: Library) -> set[str]:
     """Return the hooks that some Action is bound to."""
     hooks: set[str] = set()
-    for binding in library.bindings():
-        hooks.update(binding.hooks)
+    for action in library.actions():
+        hooks.update(action.hooks)
     return hooks
 
 

@@ -182,10 +182,10 @@ class _JustfileReader:
             self._file.tasks[qualified] = task._replace(name=qualified, needs=needs, uses=(*task.uses, namespace))
 
     def _exported_variables(self) -> dict[str, str]:
-        settings = "\n".join(settings.text for settings in self._file.settings.values())
-        if re.search(r"^set export\b", settings, re.MULTILINE):
+        text = "\n".join(settings.text for settings in self._file.settings.values())
+        if re.search(r"^set export\b", text, re.MULTILINE):
             return self._variables
-        names = set(re.findall(r"^export (\w+)", settings, re.MULTILINE))
+        names = set(re.findall(r"^export (\w+)", text, re.MULTILINE))
         return {name: value for name, value in self._variables.items() if name in names}
 
     def _default_recipe(self) -> list[str]:

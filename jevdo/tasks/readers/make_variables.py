@@ -249,7 +249,7 @@ def _patsubst(old: str, new: str, text: str) -> str:
     prefix, percent, suffix = old.partition("%")
     words = []
     for word in text.split():
-        matches = word.startswith(prefix) and word.endswith(suffix) if percent else word == old
+        matches = (word.startswith(prefix) and word.endswith(suffix)) if percent else (word == old)
         if matches:
             stem = word.removeprefix(prefix).removesuffix(suffix)
             word = new.replace("%", stem, 1)
