@@ -299,6 +299,7 @@ def test_a_set_up_that_expects_a_new_machine_works_twice(repo):
     [
         ("3.11.2", [">=3.9", "3.x", "3.11", ">=3.9,<4", "~=3.10"], [">=3.12", "3.1", "pypy3.11"]),
         ("20.11.1", ["^20.1", "~20.11.0", ">=18 <21", "v20"], ["^18", "~20.10", "^20.12", "lts/*"]),
+        ("0.0.9", ["^0.0.9", "^0.0", "~0.0.3", "^0"], ["^0.0.3", "^0.1"]),
     ],
 )
 def test_a_runtime_differs_only_outside_the_range_that_ci_asks_for(version, within, outside):

@@ -70,11 +70,15 @@ def satisfies(version: str, wanted: str) -> bool:
 
 def _as_python_specifier(wanted: str) -> str:
     """Spell npm's `^1.2`, `~1.2` and `>=1 <3` as Python does."""
-    match = re.fullmatch(r"([~^])v?((\d+)(\.\d+)?(?:\.\d+)?)", wanted)
+    match = re.fullmatch(r"([~^])v?((\d+)(\.\d+)?(\.\d+)?)", wanted)
     if not match:
         return re.sub(r"(?<=\d)\s+(?=[<>=!])", ",", wanted)
-    operator, lowest, major, minor = match.groups(default="")
-    fixed = major + minor if operator == "~" or major == "0" else major
+    operator, lowest, major, minor, patch = match.groups(default="")
+    fixed = major
+    if operator == "~" or major == "0":
+        fixed += minor
+    if operator == "^" and fixed == "0.0":
+        fixed += patch
     return f">={lowest},=={fixed}.*"
 
 
