@@ -10,7 +10,7 @@ from jevdo.git.snapshot import Snapshot
 from jevdo.packages import projects
 from jevdo.packages.install_inputs import parse_toml
 from jevdo.packages.projects import LockedProject
-from jevdo.tasks.data import table
+from jevdo.tasks.data import items, table
 from jevdo.tools.ecosystems import PYTHON
 
 _NAME = re.compile(r"[\w.-]+")
@@ -86,9 +86,9 @@ def _installed_lists(lists: Mapping[str, Any], installed: Collection[str]) -> li
 def _conflicts(document: Mapping[str, Any]) -> list[list[str]]:
     """Return each set of extras and groups that uv refuses to install together."""
     sets = []
-    for conflict in table(document, "tool", "uv").get("conflicts", ()):
+    for conflict in items(table(document, "tool", "uv").get("conflicts")):
         rivals: list[str] = []
-        for item in conflict:
+        for item in items(conflict):
             rivals.extend(f"{kind} {name}" for kind, name in table(item).items() if kind != "package")
         sets.append(rivals)
     return sets

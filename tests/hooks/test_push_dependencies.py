@@ -26,8 +26,8 @@ def tarball(repo, version):
             archive.addfile(member, io.BytesIO(text.encode()))
 
 
-def wheel(repo, version):
-    code = f"value = {version}\n"
+def wheel(repo, version, padding=""):
+    code = f"value = {version}\n{padding}"
     info = f"dep-{version}.dist-info"
     digest = urlsafe_b64encode(sha256(code.encode()).digest()).decode().rstrip("=")
     with zipfile.ZipFile(repo.path / f"dep-{version}-py3-none-any.whl", "w") as archive:
@@ -90,6 +90,39 @@ def test_an_install_is_repeated_after_a_check_altered_it_or_its_scripts_could_di
     repo.write("schema.txt", "bad")
     repo.commit()
     assert_refused(repo)
+
+
+def test_an_install_is_repeated_for_a_changed_patch(repo):
+    patch = (
+        "diff --git a/index.js b/index.js\n--- a/index.js\n+++ b/index.js\n@@ -1 +1,2 @@\n+{}\n module.exports = 1\n"
+    )
+    repo.write("patches/dep.patch", patch.format("// patched"))
+    node_project(repo, "pnpm", pnpm={"patchedDependencies": {"dep": "patches/dep.patch"}})
+    guarded(repo, run=f"grep patched node_modules/dep/index.js && {NODE_CHECK}")
+    assert_allowed(repo)
+    repo.write("patches/dep.patch", patch.format("throw 1"))
+    repo.commit()
+    assert_refused(repo, because="could not install")
+
+
+def test_an_install_is_repeated_for_a_changed_manifest_of_a_member(repo):
+    repo.write("member/package.json", json.dumps({"name": "member"}))
+    node_project(repo, workspaces=["member"])
+    guarded(repo, run=NODE_CHECK)
+    assert_allowed(repo)
+    repo.write("member/package.json", json.dumps({"name": "member", "dependencies": {"other": "file:../dep-2.tgz"}}))
+    repo.commit()
+    assert_refused(repo, because="could not install")
+
+
+def test_malformed_conflicts_are_left_to_uv_to_report(repo):
+    uv = python_project(repo)
+    project = "[project]\nname = 'app'\nversion = '1'\n[project.optional-dependencies]\nfast = []\n"
+    repo.write("pyproject.toml", project)
+    assert repo.run(uv, "sync").code == 0
+    repo.write("pyproject.toml", f"{project}[tool.uv]\nconflicts = [1]\n")
+    guarded(repo, run="python -c pass")
+    assert_refused(repo, because="Failed to parse: pyproject.toml")
 
 
 def test_a_checks_time_begins_after_the_install(repo, tmp_path):
