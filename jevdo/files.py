@@ -42,6 +42,11 @@ def is_within(path: str, directory: str) -> bool:
     return path == directory or path.startswith(directory.rstrip("/") + "/")
 
 
+def is_real_directory(path: str) -> bool:
+    """Return whether a path is a directory itself, and not a link to one."""
+    return os.path.isdir(path) and not os.path.islink(path)
+
+
 def up_to(root: str, directory: str) -> Iterator[str]:
     """A directory and its parents, as far as the root."""
     while len(directory) > len(root):

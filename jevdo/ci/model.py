@@ -214,6 +214,10 @@ class Job:
         """Whether it has a check, here or only in CI."""
         return any(step.is_check or step.unreproducible for step in self.steps)
 
+    @property
+    def runs_tests(self) -> bool:
+        return any(step.runs_tests for step in self.steps)
+
 
 class LintPlan(NamedTuple):
     """The jobs that a push or a pull request starts, with every step classified."""

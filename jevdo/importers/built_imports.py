@@ -7,6 +7,7 @@ from jevdo.enums import Trait
 from jevdo.importers.task_tools import tools_of
 from jevdo.tasks.data import table, text_of
 from jevdo.tasks.project import Project
+from jevdo.tasks.readers import workspaces
 from jevdo.tasks.trace import Trace
 from jevdo.tools.programs import Checks, checks
 
@@ -20,7 +21,7 @@ _IMPORT = re.compile(rb"""(?:from|import|require)\s*\(?['"]([^'"\n]+)['"]""")
 
 def install_builds(project: Project, cwd: str) -> bool:
     """Return whether installing the package's dependencies also runs its `build` script."""
-    scripts = table(project.data(posixpath.join(cwd, "package.json")), "scripts")
+    scripts = table(workspaces.manifest(project, cwd), "scripts")
     return any("build" in text_of(scripts.get(name)).split() for name in ("prepare", "postinstall"))
 
 
@@ -38,7 +39,7 @@ def tests_read_the_build(project: Project, cwd: str, trace: Trace) -> bool:
         if any("/" in word and posixpath.normpath(word).partition("/")[0] in outputs for word in command.words[1:]):
             return True
 
-    package = project.data(posixpath.join(cwd, "package.json"))
+    package = workspaces.manifest(project, cwd)
     entry_points = str([package.get(key) for key in ("main", "module", "exports")])
     is_entry_built = any(re.search(rf"'(\./)?{name}/", entry_points) for name in outputs)
     for path in _test_files(project, cwd):

@@ -158,7 +158,7 @@ def _node(project: Project, cwd: str) -> Iterator[_Convention]:
 
 def _tests_in_script(project: Project, cwd: str) -> list[ShellCommand]:
     """Return the commands of the `test` script that run tests and end, such as `tap -j4` of `xo --fix && tap -j4`."""
-    scripts = table(project.data(posixpath.join(cwd, "package.json")), "scripts")
+    scripts = table(workspaces.manifest(project, cwd), "scripts")
     found = []
     for command in commands_of(text_of(scripts.get("test"))):
         calls_a_script = command.words[0] in manager_programs(NODE)

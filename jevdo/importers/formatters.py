@@ -13,7 +13,7 @@ from jevdo.importers.managers import (
     python_tool,
 )
 from jevdo.importers.model import Draft, key_of
-from jevdo.tasks.data import table, text_of
+from jevdo.tasks.data import table, text_of, without
 from jevdo.tasks.project import Project
 
 _PRETTIER_FILES = (".prettierrc", ".prettierrc.*", "prettier.config.*")
@@ -43,7 +43,7 @@ def _draft(formatter: _Formatter, others: Sequence[Draft]) -> Draft:
     for other in others:
         is_at_root = "cwd" not in other.keys and "projects" not in other.keys
         if formatter.usual_command and is_at_root and str(other.keys.get("run")).endswith(formatter.usual_command):
-            kept = {key: value for key, value in other.keys.items() if key != "source"}
+            kept = without(other.keys, "source")
             return other._replace(keys={**kept, **keys, "source": other.keys.get("source")})
 
     description = f"Format the code with {formatter.name}"

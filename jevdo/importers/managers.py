@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from jevdo.shell.launchers import program
 from jevdo.tasks.data import items, strings, table, text_of
 from jevdo.tasks.project import Project, upwards
+from jevdo.tasks.readers import workspaces
 from jevdo.tasks.trace import Trace
 from jevdo.tools.ecosystems import NODE, PYTHON, PackageManager, manager_programs, manifests, package_managers
 
@@ -34,7 +35,7 @@ def lock_files_in(project: Project, directory: str, ecosystem: str) -> list[Lock
 def node_manager(project: Project, cwd: str) -> str:
     """Return the manager that the nearest package names, else the one whose lock file is nearest."""
     for directory in upwards(cwd):
-        named = _named_manager(project.data(posixpath.join(directory, "package.json")))
+        named = _named_manager(workspaces.manifest(project, directory))
         if named in manager_programs(NODE):
             return named
         if locks := lock_files_in(project, directory, NODE):
@@ -99,7 +100,7 @@ def node_tool(project: Project, cwd: str, tool: str) -> str:
 
 
 def declares_node_tool(project: Project, cwd: str, tool: str) -> bool:
-    package = project.data(posixpath.join(cwd, "package.json"))
+    package = workspaces.manifest(project, cwd)
     dependencies = [*table(package, "devDependencies"), *table(package, "dependencies")]
     names = [name.rpartition("/")[2] for name in dependencies if not name.startswith("@types/")]
     return _PACKAGES.get(tool, tool) in names

@@ -105,7 +105,7 @@ def _needs(draft: Draft, new_names: dict[str, str], existing: dict[str, Action])
     needs = []
     for need in draft.needs:
         key = need.removeprefix(UPSTREAM)
-        if key != need:
+        if need.startswith(UPSTREAM):
             if key in new_names or (key in existing and existing[key].workspace):
                 needs.append(UPSTREAM + (new_names.get(key) or existing[key].name))
         elif key in new_names:

@@ -14,7 +14,6 @@ from jevdo.importers.managers import node_manager
 from jevdo.importers.model import Candidate, Draft
 from jevdo.importers.pipelines import has_pipeline
 from jevdo.library.action import UPSTREAM
-from jevdo.monorepo import node
 from jevdo.monorepo.members import chosen_projects, packages_of
 from jevdo.monorepo.model import PackageChoice
 from jevdo.tasks.data import table, text_of
@@ -54,7 +53,9 @@ def per_package(drafts: Sequence[Draft], project: Project) -> list[Draft]:
     if not builds:
         return split
     # A script that builds first can be split only now that there are builds for it to need.
-    split = [_split(draft, project, has_builds=True) for draft in drafts]
+    for position, draft in enumerate(drafts):
+        if split[position] is draft:
+            split[position] = _split(draft, project, has_builds=True)
     return [_after_builds(draft, builds[0], project) if _script_of(draft) else draft for draft in split]
 
 
@@ -158,7 +159,7 @@ def _builds_first(project: Project, script: str) -> bool:
 
 
 def _root_scripts(project: Project) -> dict[str, Any]:
-    return table(node.manifest(project, ""), "scripts")
+    return table(workspaces.manifest(project, ""), "scripts")
 
 
 def _directories_with(project: Project, script: str) -> set[str]:
@@ -189,7 +190,7 @@ def _after_builds(draft: Draft, build: Draft, project: Project) -> Draft:
 def _has_built_entry_points(project: Project, script: str) -> bool:
     """Return whether a package with this script says that it is loaded from a file that git does not have."""
     for package in chosen_projects(project, PackageChoice(NODE, script=script)).values():
-        manifest = node.manifest(project, package.directory)
+        manifest = workspaces.manifest(project, package.directory)
         for path in _paths_in([manifest.get(key) for key in ("main", "module", "exports", "bin")]):
             if not project.paths(f"{path}*", package.directory, directories_too=True):
                 return True

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 from jevdo.importers.managers import node_manager
 from jevdo.importers.model import Candidate
-from jevdo.monorepo import node
 from jevdo.monorepo.members import chosen_projects
 from jevdo.monorepo.model import PackageChoice
 from jevdo.tasks.data import table
 from jevdo.tasks.project import Project
+from jevdo.tasks.readers import workspaces
 from jevdo.tools.ecosystems import NODE
 
 _COMMANDS = {"turbo": "turbo run", "nx": "nx run-many -t"}
@@ -22,7 +22,7 @@ def has_pipeline(project: Project) -> bool:
 
 
 def candidates(project: Project, cwd: str) -> Iterator[Candidate]:
-    manifest = node.manifest(project, cwd)
+    manifest = workspaces.manifest(project, cwd)
     for tool, command in _COMMANDS.items():
         if tool not in table(manifest, "devDependencies") | table(manifest, "dependencies"):
             continue

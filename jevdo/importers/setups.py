@@ -94,5 +94,5 @@ def _setup_draft(project: Project, cwd: str, lock: LockFile) -> Draft:
 
 
 def _has_dependencies(project: Project, cwd: str) -> bool:
-    package = project.data(posixpath.join(cwd, "package.json"))
+    package = workspaces.manifest(project, cwd)
     return bool(package.get("dependencies") or package.get("devDependencies"))

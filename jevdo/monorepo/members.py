@@ -9,6 +9,7 @@ from jevdo.monorepo import go, node, python, rust
 from jevdo.monorepo.model import Package, PackageChoice, PackageProject
 from jevdo.tasks.data import table
 from jevdo.tasks.project import Project, upwards
+from jevdo.tasks.readers import workspaces
 
 READERS = {"node": node.packages, "python": python.packages, "rust": rust.packages, "go": go.packages}
 
@@ -47,7 +48,7 @@ def owner_of(path: str, directories: Mapping[str, object]) -> str | None:
 
 
 def _has_script(project: Project, package: Package, name: str) -> bool:
-    script = table(node.manifest(project, package.directory), "scripts").get(name)
+    script = table(workspaces.manifest(project, package.directory), "scripts").get(name)
     return bool(script) and "no test specified" not in str(script)  # What `npm init` writes.
 
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from jevdo.git.snapshot import inside
 from jevdo.monorepo.model import Package
 from jevdo.monorepo.root_settings import Alias, python_plugins
-from jevdo.tasks.data import json_object
+from jevdo.tasks.data import json_object, without
 from jevdo.tasks.project import upwards
 from jevdo.tools.ecosystems import PYTHON
 
@@ -23,7 +23,7 @@ _IDLE_COMMENT = re.compile(r"(?m)^[ \t]*(//|/\*\*|\* |# )(?!.*(import|require|re
 _STRING = re.compile(r"""["'`]((?:[^\s"'`$]|\$(?!\{)){1,200})(?=["'`$])""")
 _FILES_TO_LINT = re.compile(r"""\b(files|ignores|ignorePatterns|globalIgnores)["']?\s*[:(]\s*\[[^\[\]()]*\]""")
 _IN_EVERY_PACKAGE = ("tests", "test", "conftest")
-_FOR_PEOPLE = ("name", "description", "keywords", "homepage", "repository", "bugs", "author", "funding")
+_FOR_PEOPLE = "name description keywords homepage repository bugs author funding"
 _NAMES_IN_PARENTHESES = r"\((?:[^()#]++|#.*+)*+\)"
 _PYTHON_IMPORT = re.compile(rf"\b(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+({_NAMES_IN_PARENTHESES}|[^\n;]*)")
 _CONTINUED_LINE = re.compile(r"\\\r?\n")
@@ -155,7 +155,7 @@ def _bare_names(text: str, file: str) -> Iterator[str]:
 
 def _without_prose(text: str, file: str) -> str:
     if posixpath.basename(file) == "package.json":
-        return json.dumps({key: value for key, value in json_object(text).items() if key not in _FOR_PEOPLE})
+        return json.dumps(without(json_object(text), _FOR_PEOPLE))
     if file.endswith(".md"):
         return "\n".join(_LOADING_LINE.findall(text))
     if "eslint" in posixpath.basename(file):

@@ -28,19 +28,15 @@ def packages(project: Project, root: str) -> list[Package]:
     found = []
     for directory, name in names.items():
         dependencies = sorted(_dependencies(project, directory, by_name, names) - {directory})
-        programs = _programs(manifest(project, directory))
+        programs = _programs(workspaces.manifest(project, directory))
         found.append(Package(directory, name, dependencies, programs, affects_all=directory in for_all))
     return found
-
-
-def manifest(project: Project, directory: str) -> dict[str, Any]:
-    return project.data(posixpath.join(directory, "package.json"))
 
 
 def _dependencies(project: Project, directory: str, by_name: Mapping[str, str], names: Mapping[str, str]) -> set[str]:
     """Return the packages that a manifest asks for: by name, under another name (`workspace:lib@*`), or by path."""
     found: set[str] = set()
-    for key, entries in manifest(project, directory).items():
+    for key, entries in workspaces.manifest(project, directory).items():
         if not key.lower().endswith("dependencies"):
             continue
         for name, wanted in table(entries).items():
@@ -55,7 +51,7 @@ def _dependencies(project: Project, directory: str, by_name: Mapping[str, str], 
 
 def _overrides(project: Project, root: str) -> str:
     """Return the text of the settings that can put a package in the place of another."""
-    own = manifest(project, root)
+    own = workspaces.manifest(project, root)
     pnpm = project.data(posixpath.join(root, "pnpm-workspace.yaml"))
     places = (own, table(own, "pnpm"), pnpm)
     return json.dumps([[place.get("overrides"), place.get("resolutions")] for place in places])

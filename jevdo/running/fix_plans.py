@@ -28,7 +28,7 @@ def with_fixes_as_checks(plan: Plan) -> Plan:
 def with_fixes_kept(plan: Plan) -> Plan:
     """Return the plan for a commit. It keeps the work of the hook's own fixes, and of the fixes that those need."""
     steps = list(plan.steps)
-    wanted = {position for position, step in enumerate(steps) if step.goal}
+    wanted = plan.goal_positions()
     for position in reversed(range(len(steps))):
         if position in wanted and steps[position].action.is_fix:
             steps[position] = steps[position]._replace(on_rewrite=OnChange.KEEP)
@@ -38,7 +38,7 @@ def with_fixes_kept(plan: Plan) -> Plan:
 
 def without_idle_steps(plan: Plan, content: Snapshot) -> Plan:
     """Leave out the steps whose `paths` match no file and what only they need, so that nothing is set up for them."""
-    wanted = {position for position, step in enumerate(plan.steps) if step.goal}
+    wanted = plan.goal_positions()
     for position, step in reversed(list(enumerate(plan.steps))):
         if position not in wanted:
             continue

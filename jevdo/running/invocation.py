@@ -66,7 +66,7 @@ class Invocation:
     @contextlib.contextmanager
     def command_line(self, script: str, files: Sequence[str] = ()) -> Iterator[list[str]]:
         """Yield the command line that runs a script. Raises Unverifiable if the directory or the shell is missing."""
-        if not os.path.isdir(self.cwd) or os.path.commonpath([self.cwd, self.root]) != self.root:
+        if not os.path.isdir(self.cwd) or not is_within(self.cwd, self.root):
             raise Unverifiable(f"`cwd` {self.command.cwd} is not a directory in the repository")
         words = shell_words(self.command.shell)
         if not which(words[0], self.env, self.cwd):

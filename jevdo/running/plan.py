@@ -113,6 +113,9 @@ class Plan(NamedTuple):
     def irreversible(self) -> list[Step]:
         return [step for step in self.steps if step.action.is_irreversible]
 
+    def goal_positions(self) -> set[int]:
+        return {position for position, step in enumerate(self.steps) if step.goal}
+
     def transitive_needs(self, *positions: int) -> list[int]:
         """Return the positions of everything that these steps need, however indirectly."""
         found: set[int] = set()

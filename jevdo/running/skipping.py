@@ -26,7 +26,7 @@ def without_skipped(plan: Plan, library: Library, caller: Caller) -> tuple[Plan,
 def _without(plan: Plan, names: Collection[str]) -> Plan:
     """Leave out the named checks, what only they need, and aggregates, whose pass would vouch for them."""
     skipped = {position for position, step in enumerate(plan.steps) if step.action.name in names}
-    goals = {position for position, step in enumerate(plan.steps) if step.goal} - skipped
+    goals = plan.goal_positions() - skipped
 
     wanted = set(goals)
     for position in reversed(range(len(plan.steps))):

@@ -47,7 +47,7 @@ def _checks_to_prove(plan: Plan) -> set[int]:
 
 def _services_only_for(plan: Plan, checks: set[int]) -> set[int]:
     """Return the services that nothing else needs. In the user's checkout they would only take the port."""
-    wanted = {position for position, step in enumerate(plan.steps) if step.goal}
+    wanted = plan.goal_positions()
     for position, step in enumerate(plan.steps):
         if position not in checks:
             wanted.update(step.needs)

@@ -6,7 +6,7 @@ import shutil
 import stat
 
 from jevdo.errors import Unverifiable
-from jevdo.files import is_within
+from jevdo.files import is_real_directory, is_within
 from jevdo.packages.inventory import Inventory, caches_in, walk
 from jevdo.process import spawn
 from jevdo.scratch.paths import PathMap
@@ -74,7 +74,7 @@ def _new_target(link: str, original: str, paths: PathMap) -> str:
 
 def remove(path: str) -> None:
     """Remove a file, link or directory, including the read-only directories that Go and Bazel leave."""
-    if os.path.islink(path) or not os.path.isdir(path):
+    if not is_real_directory(path):
         with contextlib.suppress(FileNotFoundError, NotADirectoryError):
             os.unlink(path)
         return

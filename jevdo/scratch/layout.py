@@ -4,7 +4,7 @@ import os
 from typing import NamedTuple
 
 from jevdo.errors import Unverifiable
-from jevdo.files import is_within, read_file, write_atomically
+from jevdo.files import is_real_directory, is_within, read_file, write_atomically
 from jevdo.git.config_file import config_text
 from jevdo.git.mirror import Mirror
 from jevdo.git.repo import Repo
@@ -80,7 +80,7 @@ def _lay_out_submodule(parent: Repo, root: str, path: str, commit: str) -> Layou
 
 
 def _empty(directory: str, but: str = "") -> None:
-    if os.path.islink(directory) or not os.path.isdir(directory):
+    if not is_real_directory(directory):
         remove(directory)
         return
     for name in set(os.listdir(directory)) - {but}:

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Collection, Container, Sequence
 
-from jevdo.files import is_within, names_in, read_text
+from jevdo.files import is_real_directory, is_within, names_in, read_text
 from jevdo.git.mirror import Mirror
 from jevdo.packages.inventory import BYTECODE, walk
 from jevdo.scratch.copies import remove
@@ -35,7 +35,7 @@ def strays(mirrors: Sequence[Mirror], expected: Collection[str]) -> list[str]:
         path = pending.pop()
         if path in expected or ecosystems.matches(path, dispensable):
             continue
-        if _is_directory(os.path.join(root, path)) and any(is_within(one, path) for one in expected):
+        if is_real_directory(os.path.join(root, path)) and any(is_within(one, path) for one in expected):
             pending.extend(f"{path}/{name}" for name in os.listdir(os.path.join(root, path)))
         else:
             found.append(path)
@@ -57,7 +57,7 @@ def sweep(mirrors: Sequence[Mirror], files: Sequence[str], keep: Collection[str]
         name = os.path.basename(path)
         if path in keep:
             continue
-        if not _is_directory(full):
+        if not is_real_directory(full):
             remove(full)
         elif name == BYTECODE:
             prune_bytecode(full, sources=tracked)
@@ -76,7 +76,7 @@ def prune_bytecode(directory: str, sources: Container[str]) -> None:
 
     Python's own test, by size and time in whole seconds, takes a quick edit for no edit.
     """
-    if not _is_directory(directory):
+    if not is_real_directory(directory):
         remove(directory)
         return
     for name in os.listdir(directory):
@@ -120,7 +120,7 @@ def _prune_cargo_target(directory: str, own_packages: Collection[str]) -> None:
         path = os.path.join(directory, name)
         if name in (".rustc_info.json", "CACHEDIR.TAG"):
             continue
-        if not _is_directory(path):
+        if not is_real_directory(path):
             remove(path)
         elif name not in _CARGO_CACHES:
             _prune_cargo_target(path, own_packages)
@@ -130,7 +130,3 @@ def _prune_cargo_target(directory: str, own_packages: Collection[str]) -> None:
             for unit in os.listdir(path):
                 if unit in own_packages or unit.rpartition("-")[0] in own_packages:
                     remove(os.path.join(path, unit))
-
-
-def _is_directory(path: str) -> bool:
-    return os.path.isdir(path) and not os.path.islink(path)

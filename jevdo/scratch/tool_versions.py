@@ -7,6 +7,7 @@ from jevdo.files import read_text, up_to
 from jevdo.git.repo import Repo
 from jevdo.git.snapshot import Snapshot
 from jevdo.git.state import untracked_of
+from jevdo.packages.install_inputs import parse_toml
 from jevdo.scratch import mise
 from jevdo.scratch.copies import remove
 from jevdo.scratch.pool import Slot, parents_to_stand_in_for
@@ -55,12 +56,7 @@ def _rustup_override(repo: Repo, slot: Slot, env: Mapping[str, str]) -> dict[str
     if "RUSTUP_TOOLCHAIN" in env or not settings:
         return {}
 
-    import tomllib
-
-    try:
-        overrides = tomllib.loads(settings).get("overrides", {})
-    except tomllib.TOMLDecodeError:
-        return {}  # rustup will say so itself.
+    overrides = parse_toml(settings).get("overrides", {})
     for directory in up_to(os.sep, repo.root):
         if directory in overrides:
             return {"RUSTUP_TOOLCHAIN": overrides[directory]}

@@ -3,10 +3,11 @@
 import json
 import os
 
-from jevdo.files import digest_of, read_text, write_atomically
+from jevdo.files import digest_of, is_real_directory, read_text, write_atomically
 from jevdo.packages import install_inputs
 from jevdo.scratch.copies import remove
 from jevdo.scratch.dependencies import Situation
+from jevdo.tasks.data import json_object
 from jevdo.tools import ecosystems
 from jevdo.tools.ecosystems import PYTHON
 
@@ -34,10 +35,7 @@ class ToxEnvironments:
         if not self.paths:
             return
         self._terms["the install"] = self._install_digest()
-        try:
-            earlier = dict(json.loads(read_text(self._record_file)))
-        except (ValueError, TypeError):
-            earlier = {}
+        earlier = json_object(read_text(self._record_file))
         if not earlier or any(earlier.get(name, digest) != digest for name, digest in self._terms.items()):
             remove(self._shelf)
             return
@@ -53,7 +51,7 @@ class ToxEnvironments:
 
         for path in self.paths:
             directory = os.path.join(self._situation.root, path)
-            if os.path.islink(directory) or not os.path.isdir(directory):
+            if not is_real_directory(directory):
                 continue
             for name in os.listdir(directory):
                 environment = os.path.join(directory, name)

@@ -9,7 +9,7 @@ from functools import cache
 from typing import Any
 
 from jevdo.errors import Invalid, Problem
-from jevdo.files import decode
+from jevdo.files import decode, up_to
 from jevdo.git.snapshot import Snapshot
 from jevdo.shell.scope import relative
 from jevdo.tasks.caching import CachingReader
@@ -118,10 +118,7 @@ class Project(CachingReader):
 
 def upwards(directory: str) -> Iterator[str]:
     """Yield the directory and each one above it, ending with the root."""
-    while directory:
-        yield directory
-        directory = posixpath.dirname(directory)
-    yield ""
+    return up_to("", directory)
 
 
 def malformed(path: str, message: str, line: int | None = None) -> Invalid:

@@ -249,7 +249,7 @@ class Tracer:
             if not text:
                 continue
             if scope.unreachable and len(text) > LONG_SCRIPT:
-                self._worklist.defer(self._follow_file, path, Scope(scope.cwd, unreachable=True), language=_PLAIN_TEXT)
+                self._count_as_text(path, scope)
                 continue
             with self._worklist.returning():
                 if self._worklist.first_visit(("source", path, scope.file), scope, arguments):
@@ -275,7 +275,11 @@ class Tracer:
             inner.unreachable = True
             self._worklist.defer(self._follow_file, path, inner)
         else:
-            self._worklist.defer(self._follow_file, path, Scope(scope.cwd, unreachable=True), language=_PLAIN_TEXT)
+            self._count_as_text(path, scope)
+
+    def _count_as_text(self, path: str, scope: Scope) -> None:
+        """Count a file, and the scripts that it names, without walking it."""
+        self._worklist.defer(self._follow_file, path, Scope(scope.cwd, unreachable=True), language=_PLAIN_TEXT)
 
     def _add_file(self, path: str) -> str | None:
         """Count a file as implementation. Return its text, unless it is binary or too large to parse."""

@@ -13,6 +13,7 @@ from jevdo.ci.github.workflows import WorkflowFiles, is_composite
 from jevdo.ci.model import Assumption, CiStep, Job
 from jevdo.ci.name_heuristics import says_lint
 from jevdo.errors import Invalid, Problem
+from jevdo.files import is_within
 from jevdo.git.snapshot import inside
 
 MOST_LEVELS = 10  # GitHub's limit on composite actions
@@ -197,7 +198,7 @@ class StepWalk:
         if normal is None:
             return _Location(path)
         for directory in sorted(self._checkouts, key=len, reverse=True):
-            if not directory or f"{normal}/".startswith(f"{directory}/"):
+            if not directory or is_within(normal, directory):
                 return _Location(normal.removeprefix(directory).lstrip("/"), self._checkouts[directory])
         this_one_is_in_a_subdirectory = None in self._checkouts.values()
         if this_one_is_in_a_subdirectory:

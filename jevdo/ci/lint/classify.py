@@ -104,7 +104,7 @@ def _with_role(step: CiStep, analysis: ScriptAnalysis, job: Job, earlier: list[C
         return replace(as_check, may_assume_condition=not only_fails(step, analysis))
     is_all_that_a_lint_job_does = job.named_as_lint and not job.lints
     if hands_values_on(analysis) or (Trait.BUILDS in analysis.traits and not is_all_that_a_lint_job_does):
-        return replace(as_setup, can_fail_the_job=not any(each.runs_tests for each in job.steps))
+        return replace(as_setup, can_fail_the_job=not job.runs_tests)
     if any(each.is_skipped and each.runs_tests for each in earlier):
         # It may fail here only for lack of what the tests leave.
         return replace(as_setup, can_fail_the_job=True)

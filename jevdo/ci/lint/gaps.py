@@ -107,7 +107,7 @@ def _why_unreadable(step: CiStep) -> str | None:
 
 
 def _shows_other_work(job: Job, analyser: ScriptAnalyser) -> bool:
-    if is_about_something_else(job.names) or any(step.runs_tests for step in job.steps):
+    if is_about_something_else(job.names) or job.runs_tests:
         return True
     scripts = [step for step in job.steps if not step.is_action]
     return any(analyser.analyse(step).traits & {Trait.BUILDS, Trait.PUBLISHES, Trait.COMMITS} for step in scripts)

@@ -53,7 +53,7 @@ def distinct_rows(rows: list[Job]) -> list[Job]:
         checks = [step for step in job.steps if step.is_check or (step.unreproducible and step.is_skipped)]
         if job.system is not main_system:
             checks = [step for step in checks if step.linters]
-        elif _runs_tests(job):
+        elif job.runs_tests:
             checks = [step for step in checks if not _may_be_for_the_tests(step)]
         keys = [_check_keys(job, check) for check in checks]
         on_main_system = job.system is main_system
@@ -112,16 +112,12 @@ def _check_keys(job: Job, check: CiStep) -> _CheckKeys:
     lines = []
     for step in job.steps[: job.steps.index(check)]:
         is_judged = step.is_check and check.may_rewrite
-        if _runs_tests(job) and _may_be_for_the_tests(step) and not _loads_packages(check):
+        if job.runs_tests and _may_be_for_the_tests(step) and not _loads_packages(check):
             continue
         if step.is_setup or step.may_rewrite or step.unreproducible or is_judged:
             lines.append(f"{step.cwd}: {step.command}")
     with_setup = (identity, without_platforms("\n".join(lines), job))
     return _CheckKeys(with_setup, identity, command=(without_platforms(check.command, job), check.cwd))
-
-
-def _runs_tests(job: Job) -> bool:
-    return any(step.runs_tests for step in job.steps)
 
 
 def _may_be_for_the_tests(step: CiStep) -> bool:

@@ -5,12 +5,12 @@ import json
 import os
 import time
 from collections.abc import Collection, Iterable
-from typing import Any
 
 from jevdo.dist_info import origin_of
 from jevdo.environment import is_venv
 from jevdo.files import read_text, write_atomically
 from jevdo.scratch.copies import remove
+from jevdo.tasks.data import json_object
 from jevdo.tools import ecosystems
 
 _LONGEST_KEPT_SECONDS = 7 * 24 * 3600
@@ -33,7 +33,7 @@ class InstallCache:
         self._file = os.path.join(directory, "installs.json")
         self._an_install_ran = False
 
-        state = _read_state(self._file)
+        state = json_object(read_text(self._file))
         self.is_new = state.get("recipe") != recipe or time.time() - state["made"] > _LONGEST_KEPT_SECONDS
         if self.is_new:
             remove(directory)
@@ -119,13 +119,6 @@ def is_dependency(path: str) -> bool:
 
 def _without_caches(paths: Iterable[str]) -> list[str]:
     return [path for path in paths if not ecosystems.matches(path, ecosystems.caches())]
-
-
-def _read_state(file: str) -> dict[str, Any]:
-    try:
-        return dict(json.loads(read_text(file)))
-    except ValueError:
-        return {}
 
 
 def _move(source: str, target: str) -> None:

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
+from typing import Any
 
 from jevdo.shell.scope import relative
 from jevdo.tasks.data import strings, table, text_of
@@ -34,22 +35,25 @@ def members(project: Project, directory: str, filters: Sequence[str] = ()) -> li
     return sorted(selected) or everyone
 
 
+def manifest(project: Project, directory: str) -> dict[str, Any]:
+    return project.data(posixpath.join(directory, "package.json"))
+
+
 def package_name(project: Project, directory: str) -> str:
-    return text_of(project.data(posixpath.join(directory, "package.json")).get("name"))
+    return text_of(manifest(project, directory).get("name"))
 
 
 def dependencies(project: Project, workspace: str, directory: str) -> list[str]:
     """Return the directories of the workspace's packages that one package depends on directly."""
-    manifest = project.data(posixpath.join(directory, "package.json"))
     names: set[str] = set()
-    for key in manifest:
+    for key, entries in manifest(project, directory).items():
         if key.lower().endswith("dependencies"):
-            names.update(table(manifest, key))
+            names.update(table(entries))
     return [member for member in project.cached(_all_members, workspace) if package_name(project, member) in names]
 
 
 def _member_patterns(project: Project, directory: str) -> tuple[str, ...]:
-    declared = project.data(posixpath.join(directory, "package.json")).get("workspaces")
+    declared = manifest(project, directory).get("workspaces")
     # Either a list, or a table with the list under `packages`.
     patterns = strings(table(declared).get("packages", declared))
     for name in ("pnpm-workspace.yaml", "lerna.json"):
