@@ -252,7 +252,7 @@ def test_a_name_a_typo_a_dry_run_and_a_hook_start_no_agent(repo, agent):
 def test_a_name_imports_nothing_for_agents(repo, agent):
     imports = repo.run(sys.executable, "-X", "importtime", JEV, "do", "test").err
     assert "jevdo.commands.do" in imports
-    assert not any(module in imports for module in ("handover", "briefing", "prompt", "mcp"))
+    assert not any(module in imports for module in ("jevdo.agent", "prompt", "mcp"))
 
 
 @pytest.mark.parametrize(("answer", "code"), [("y", 0), ("n", 1)])

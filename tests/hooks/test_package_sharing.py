@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from pushing import guarded
 from support import Checkout, need_program
-from test_push_dependencies import NODE_CHECK, node_project, python_project, verify
+from test_push_dependencies import NODE_CHECK, PYTHON_CHECK, node_project, python_project, verify, wheel
 
 PADDING = "/" * 20_000
 
@@ -32,6 +32,22 @@ def test_checkouts_share_a_copy_that_follows_the_users_file_by_file(tmp_path, en
     repos[0].write("node_modules/dep/index.js", "module.exports = 2")
     assert verify(repos[0]).code == 1
     assert (places[0] / "small.js").stat().st_ctime_ns == untouched
+
+
+def test_checkouts_share_the_files_of_a_locked_python_package(tmp_path, env):
+    copies = []
+    for name in ("one", "two"):
+        repo = Checkout.create(tmp_path / name, env)
+        uv = python_project(repo)
+        wheel(repo, 1, padding=f"# {PADDING}")
+        source = "[tool.uv.sources]\ndep.path = 'dep-1-py3-none-any.whl'"
+        repo.write("pyproject.toml", f"[project]\nname = 'app'\nversion = '1'\ndependencies = ['dep']\n{source}")
+        assert repo.run(uv, "sync").code == 0
+        guarded(repo, run=PYTHON_CHECK)
+        assert verify(repo).code == 0
+        copies.append(next(Path(env["HOME"]).glob(f"jev-scratch/{name}_*/**/site-packages/dep.py")))
+        assert not copies[-1].samefile(next(repo.path.glob(".venv/**/dep.py")))
+    assert copies[0].samefile(copies[1])
 
 
 @pytest.mark.parametrize("setting", ["packageImportMethod: hardlink", "enableGlobalVirtualStore: true"])

@@ -1,5 +1,6 @@
 """`jev init` as a person or a script meets it."""
 
+import json
 import os
 
 import pexpect
@@ -110,7 +111,7 @@ def test_with_no_tasks_it_says_what_to_do_and_writes_nothing(repo):
     assert repo.git("status", "--porcelain") == ""
 
 
-def test_forty_tasks_take_three_answers(repo):
+def test_forty_tasks_take_four_answers(repo):
     repo.write("Makefile", MAKEFILE + "".join(f"job{number}:\n\techo {number}\n" for number in range(40)))
     terminal = repo.terminal("init")
     for question in (
@@ -125,6 +126,7 @@ def test_forty_tasks_take_three_answers(repo):
     assert terminal.wait() == 0
     assert set(statuses(repo).values()) == {"active"}
     assert (repo.path / ".git/hooks/pre-push").exists()
+    assert (repo.path / ".git/hooks/post-commit").exists()
 
 
 def test_hooks_are_not_offered_while_their_checks_are_drafts(repo):
@@ -194,6 +196,17 @@ def test_files_follow_the_projects_style_and_a_reformatting_stays(repo):
     reformatted = repo.write(".jev/reviews/test.json", record.replace("\t", "    ")).read_text()
     repo.jev("review", "test", "--yes")
     assert repo.read(".jev/reviews/test.json") == reformatted
+
+
+@pytest.mark.parametrize("settings", [{}, {"useTabs": True, "singleQuote": True, "printWidth": 40}])
+def test_prettier_accepts_what_jev_writes(repo, settings):
+    prettier = need_program("prettier")
+    repo.write("package.json", json.dumps({"scripts": {"test": "prettier --check . && jest"}, "prettier": settings}))
+    repo.jev("init")
+    repo.jev("review", "--all", "--yes")
+    assert repo.read(".jev/reviews/test.json")
+    checked = repo.run(prettier, "--check", ".jev")
+    assert checked.code == 0, checked.text
 
 
 def test_a_packaging_check_that_the_library_would_fail_is_named_and_not_hooked(repo):

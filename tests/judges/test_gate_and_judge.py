@@ -57,7 +57,7 @@ def test_judges_that_are_off_cost_nothing(repo):
     repo.jev("do", "build")
     ran = repo.run(sys.executable, "-X", "importtime", JEV, "do", "build")
     assert ran.code == 0
-    assert [name for name in ("httpx", "dispatch.gate", "dispatch.judge", "ruamel") if name in ran.err] == []
+    assert [name for name in ("httpx", "judges.gate", "judges.judge", "ruamel") if name in ran.err] == []
 
 
 @pytest.mark.parametrize("verdict", ["modify", "stop"])

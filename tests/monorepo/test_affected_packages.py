@@ -105,7 +105,26 @@ def test_a_uv_workspace(repo):
     assert repo.run(uv, "lock").code == 0
     adopt(repo)
     assert verify(repo) == (0, {"test[core]", "test[app]", "test[leaf]"})
+    repo.write("data.txt", "A file at the root")
+    assert verify(repo) == (0, {"test[core]", "test[app]", "test[leaf]"})
     repo.write("libs/core/src/core/__init__.py", "VALUE = 2")
+    assert verify(repo) == (1, {"test[core]", "test[app]"})
+
+
+def test_a_pnpm_workspace(repo):
+    pnpm = need_program("pnpm")
+    repo.env |= {"npm_config_offline": "true", "npm_config_update_notifier": "false"}
+    repo.write("package.json", json.dumps({"private": True, "scripts": {"test": "pnpm -r test"}}))
+    repo.write("pnpm-workspace.yaml", "packages: ['p/*']\n")
+    repo.write(".gitignore", "node_modules\n")
+    node_package(repo, "p/core")
+    uses_core = "assert.equal(require('@acme/core'), 1)"
+    node_package(repo, "p/app", dependencies={"@acme/core": "workspace:*"}, test=uses_core)
+    node_package(repo, "p/leaf")
+    assert repo.run(pnpm, "install").code == 0
+    adopt(repo)
+    assert verify(repo) == (0, {"setup", "test[core]", "test[app]", "test[leaf]"})
+    repo.write("p/core/index.js", "module.exports = 2;")
     assert verify(repo) == (1, {"test[core]", "test[app]"})
 
 

@@ -1,6 +1,7 @@
 """What users of other task runners expect: env files, paths as typed, a watch, and being told what is missing."""
 
 import signal
+import time
 
 import pytest
 from support import Checkout, wait_for
@@ -75,6 +76,7 @@ def test_watch_runs_again_for_a_change_to_its_inputs_only(repo, tmp_path):
     try:
         assert any("watching for changes" in line for line in watching.stderr)
         repo.write("docs/page", "")
+        time.sleep(1)  # Or both changes would be noticed together.
         repo.write("src/b.tmp.log", "two\n").rename(repo.path / "src/a")
         assert any("watching for changes" in line for line in watching.stderr)
         assert runs.read_text() == "one\ntwo\n"

@@ -12,6 +12,7 @@ from jevdo.running.forwarding import forward
 
 ARGS = ("-k", "a or $b")
 NOXFILE = "@nox.session\ndef test(session):\n  session.run('pytest', *session.posargs)\n"
+TOX = "[testenv]\nskip_install = true\nallowlist_externals = pytest\ncommands = pytest {posargs}\n"
 STAND_IN = '#!/bin/sh\neval "set -- $PYTEST_ADDOPTS \\"\\$@\\""\nprintf "<%s>" "$@"\n'
 
 
@@ -35,6 +36,8 @@ def delivered(repo, files, run, args=ARGS):
         ("just test", {"justfile": 'set positional-arguments\ntest *args:\n  @pytest "$@"\n'}),
         ("just test", {"justfile": "test a b:\n  @pytest {{a}} {{quote(b)}}\n"}),
         ("npm run test", package(test="true && npm run unit", unit="pytest")),
+        ("tox -e py", {"tox.ini": TOX}),
+        ("nox -s test", {"noxfile.py": f"import nox\nnox.options.default_venv_backend = 'none'\n{NOXFILE}"}),
     ],
 )
 def test_they_reach_the_test_runner(repo, run, files):
