@@ -7,24 +7,17 @@ import argparse
 import functools
 import os
 import re
-import resource
 import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from harness import JEV, Case, commit, make_repository, private_env, race, run, write_action
+from harness import JEV, Case, commit, cpu_seconds, make_repository, private_env, race, run, write_action
 
 COMMIT = ["git", "commit", "-q", "-m", "Change"]
 WARM_UP = 2
 CLICK_FILES = ("src/click/globals.py", "src/click/utils.py", "src/click/parser.py")
 # What the managers need in order to install the hooks from the user's own package index.
 INDEX_VARIABLES = ("PIP_", "UV_INDEX", "UV_DEFAULT_INDEX", "SSL_", "REQUESTS_CA")
-
-
-def cpu_seconds() -> float:
-    """Return the CPU time of all child processes so far."""
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
 
 
 def stage_edits(root: Path, files: Sequence[str], env: Mapping[str, str]) -> None:
@@ -56,8 +49,8 @@ def on_click(options: argparse.Namespace, work: Path, env: Mapping[str, str]) ->
         run([program, "install"], root, env)
         cases.append(Case(name, COMMIT, root, functools.partial(stage_edits, root, CLICK_FILES, env)))
     times = race(cases, env, options.rounds, WARM_UP, clock=cpu_seconds)
-    print(f"click, against pre-commit: {times['jev'] / times['pre-commit']:.2f}x (target: 0.7x or less)")
-    print(f"click, against prek: {times['jev'] / times['prek']:.2f}x (target: 1.3x or less)")
+    print(f"click, against pre-commit: {times['jev'] / times['pre-commit']:.2f}x")
+    print(f"click, against prek: {times['jev'] / times['prek']:.2f}x")
     show_times(times)
 
 
@@ -75,7 +68,7 @@ def on_many_files(options: argparse.Namespace, work: Path, env: Mapping[str, str
     ]
     times = race(cases, env, options.rounds, WARM_UP, clock=cpu_seconds)
     ratio = (times["jev"] - times["no hook"]) / times["git status"]
-    print(f"{options.files} files, added to a commit: {ratio:.2f}x git status (target: 5x or less)")
+    print(f"{options.files} files, added to a commit: {ratio:.2f}x git status")
     show_times(times)
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import statistics
 import subprocess
 import sys
@@ -39,6 +40,12 @@ def run(command: Sequence[str | Path], cwd: Path | None, env: Mapping[str, str],
     if done.returncode != code:
         raise SystemExit(f"{' '.join(map(str, command))} exited with {done.returncode}\n{done.stdout}{done.stderr}")
     return done.stdout
+
+
+def cpu_seconds() -> float:
+    """Return the CPU time of all child processes so far."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def race(

@@ -6,19 +6,13 @@ Nothing of the repositories is executed, and they are not changed.
 """
 
 import json
-import resource
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
-from harness import JEV, private_env, run
-
-
-def processor_time() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
+from harness import JEV, cpu_seconds, private_env, run
 
 
 def survey(repository: Path, scratch: Path) -> str:
@@ -28,9 +22,9 @@ def survey(repository: Path, scratch: Path) -> str:
     def jev(*arguments: str) -> subprocess.CompletedProcess[str]:
         return subprocess.run([JEV, *arguments], cwd=copy, env=env, input="", capture_output=True, text=True)
 
-    began, used = time.perf_counter(), processor_time()
+    began, used = time.perf_counter(), cpu_seconds()
     initialised = jev("init")
-    timing = f"{time.perf_counter() - began:.2f} s ({processor_time() - used:.2f} s of CPU)"
+    timing = f"{time.perf_counter() - began:.2f} s ({cpu_seconds() - used:.2f} s of CPU)"
     faults = [
         done.stderr.strip() for done in (initialised, jev("review", "--all", "--yes"), jev("check")) if done.returncode
     ]
