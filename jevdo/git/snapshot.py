@@ -70,6 +70,10 @@ class Snapshot(ABC):
         """Differs whenever the files in a directory do, and is quicker than reading them."""
         return self.tree
 
+    def is_untracked(self, path: str) -> bool:
+        """Return whether a file is here without being in git, staged or ignored. Only a working tree has such files."""
+        return False
+
     def text(self, path: str) -> str | None:
         data = self.read(path)
         return None if data is None else decode(data)

@@ -98,6 +98,9 @@ class WorkTree(Snapshot):
             self._tree = earlier._tree
         return status
 
+    def is_untracked(self, path: str) -> bool:
+        return path in self.status.untracked
+
     def is_ignored(self, path: str) -> bool:
         while path and path not in self._ignored:
             path = os.path.dirname(path)

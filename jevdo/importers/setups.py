@@ -64,9 +64,17 @@ def generated_modules(project: Project, cwd: str) -> list[str]:
 
 def _lock_file_in_use(project: Project, cwd: str, ecosystem: str) -> LockFile | None:
     for lock in lock_files_in(project, cwd, ecosystem):
+        if _is_left_out_of_git(project, cwd, lock):
+            continue
         if ecosystem != NODE or lock.manager.program == node_manager(project, cwd):
             return lock
     return None
+
+
+def _is_left_out_of_git(project: Project, cwd: str, lock: LockFile) -> bool:
+    """Return whether git has the manifest and not the lock file. An install wrote it, and no commit can use it."""
+    manifest = posixpath.join(cwd, lock.manager.manifest)
+    return project.snapshot.is_untracked(lock.path) and not project.snapshot.is_untracked(manifest)
 
 
 def _setup_draft(project: Project, cwd: str, lock: LockFile) -> Draft:

@@ -37,17 +37,13 @@ def _submodule_edits(snapshot: Snapshot, module: str) -> str:
     return ""
 
 
-def _is_untracked(snapshot: Snapshot, path: str) -> bool:
-    return isinstance(snapshot, WorkTree) and path in snapshot.status.untracked
-
-
 _QUESTIONS: dict[str, Callable[..., object]] = {
     "read": _visible_content,
     "children": _visible_children,
     "list": lambda snapshot, *pathspecs: snapshot.list(*pathspecs),
     "digest": lambda snapshot, pathspecs: snapshot.digest(pathspecs),
     "edits": _submodule_edits,
-    "untracked": _is_untracked,
+    "untracked": lambda snapshot, path: snapshot.is_untracked(path),
     "ignores": lambda snapshot, path: snapshot.repo.ignores(path),
 }
 
@@ -116,9 +112,12 @@ class Recording(Snapshot):
         """Return whether a path that is absent here may exist when the Action runs."""
         return self._in_submodule(path) or bool(self._call("ignores", path))
 
+    def is_untracked(self, path: str) -> bool:
+        return bool(self._call("untracked", path))
+
     def is_tracked(self, path: str) -> bool:
         """Return whether a file is in git, or staged to be."""
-        return self.read(path, 1) is not None and not self._call("untracked", path)
+        return self.read(path, 1) is not None and not self.is_untracked(path)
 
     def submodule_state(self, module: str) -> str:
         """Return a text that changes with the commit that a submodule is at, and with uncommitted edits inside it."""

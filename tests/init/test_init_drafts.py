@@ -148,6 +148,18 @@ def test_the_lockfile_gives_the_set_up(repo):
     assert [need.action for need in actions["test"].needs] == ["setup-npm"]
 
 
+@pytest.mark.parametrize("lock_file", ["package-lock.json", "yarn.lock", "pnpm-lock.yaml"])
+@pytest.mark.parametrize("is_staged", [False, True])
+def test_a_lock_file_that_an_install_left_behind_gives_no_set_up(repo, lock_file, is_staged):
+    repo.write("package.json", scripts({"devDependencies": {"jest": "29"}}, test="jest"))
+    repo.commit()
+    repo.write(lock_file, "{}")
+    if is_staged:
+        repo.git("add", lock_file)
+    actions = drafted(repo, {})
+    assert ("setup" in actions, bool(actions["test"].needs)) == (is_staged, is_staged)
+
+
 @pytest.mark.parametrize(
     "setting",
     [
