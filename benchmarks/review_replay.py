@@ -58,7 +58,7 @@ class Replay:
         self.counts["commits"] += 1
         with self._workspace() as workspace:
             library = workspace.library()
-            checkup = check(library, warn=False)
+            checkup = check(library)
             if not (checkup.blocking or checkup.problems):
                 return
             pending, _ = pending_reviews(library, [])

@@ -110,7 +110,12 @@ def with_own_venv(env: dict[str, str], root: str) -> dict[str, str]:
     own = own_venv(root)
     if not own:
         return env
-    return env | {"VIRTUAL_ENV": own, "PATH": os.pathsep.join([os.path.join(own, "bin"), env["PATH"]])}
+    return activated(env, own)
+
+
+def activated(env: Mapping[str, str], venv: str) -> dict[str, str]:
+    """Return `env` with a virtualenv active."""
+    return {**env, "VIRTUAL_ENV": venv, "PATH": os.pathsep.join([os.path.join(venv, "bin"), env["PATH"]])}
 
 
 def _belongs_to_hook_manager(venv: str) -> bool:

@@ -59,15 +59,11 @@ def entries(library: Library) -> list[ActionStatus]:
     return [entry(library, name) for name in library.names()]
 
 
-def check(library: Library, base: str | None = None, *, warn: bool = True) -> LibraryCheck:
-    """Check the whole library. `base` is the branch that a pull request goes into.
-
-    Without `warn`, the warnings that take a listing of the whole tree are left out.
-    """
+def check(library: Library, base: str | None = None) -> LibraryCheck:
+    """Check the whole library. `base` is the branch that a pull request goes into."""
     statuses = entries(library)
     warnings = [Problem(file, None, "not read", "an Action's file is NAME.yaml") for file in library.strays()]
-    if warn:
-        warnings += _unmatched_inputs(library)
+    warnings += _unmatched_inputs(library)
     warnings += _unrecorded_approvals(statuses)
     checked = LibraryCheck(statuses, _blocking(library, statuses), _problems(library, statuses), warnings)
     if not base:

@@ -71,7 +71,7 @@ class Snapshot(ABC):
         return self.tree
 
     def is_untracked(self, path: str) -> bool:
-        """Return whether a file is here without being in git, staged or ignored. Only a working tree has such files."""
+        """Return whether `git status` lists a file as untracked. Only a working tree has such files."""
         return False
 
     def text(self, path: str) -> str | None:

@@ -13,11 +13,10 @@ from jevdo.git.snapshot import Snapshot
 from jevdo.library.action import Action
 from jevdo.packages import projects
 from jevdo.packages.projects import LockedProject
-from jevdo.store.database import Store
+from jevdo.store.database import INSTALL_SECONDS, Store
 from jevdo.tools.ecosystems import NODE
 
 _PLAIN_INSTALL = re.compile(r"(\w+)(?: (?:install|i|ci|sync))?(?: --?(?!g\b|global)[\w=-]+)*")
-_YEAR_SECONDS = 365 * 24 * 3600
 # A manager writes its lock file just after the packages.
 _SAME_INSTALL_SECONDS = 0.25
 
@@ -49,10 +48,10 @@ class OwnPackages:
         return True
 
     def note_started(self) -> None:
-        self._store.put("own-packages", self._store_key, {"unfinished": True}, _YEAR_SECONDS)
+        self._store.put("own-packages", self._store_key, {"unfinished": True}, INSTALL_SECONDS)
 
     def note_installed(self) -> None:
-        self._store.put("own-packages", self._store_key, self._state(), _YEAR_SECONDS)
+        self._store.put("own-packages", self._store_key, self._state(), INSTALL_SECONDS)
 
     def _state(self) -> dict[str, object]:
         return {"lock": self._lock_digest, "run": list(self._action.run), "installed": self._installed_at()}

@@ -9,8 +9,7 @@ from jevdo.receipts.proofs import Lookup, describe_changes
 from jevdo.receipts.receipt import Receipt
 from jevdo.receipts.store import ReceiptStore
 from jevdo.receipts.variables import CI_JOB_VARIABLES, variable_state
-
-_YEAR_SECONDS = 365 * 24 * 3600
+from jevdo.store.database import INSTALL_SECONDS
 
 
 class LastRun:
@@ -53,7 +52,7 @@ class LastRun:
 
     def begin(self, receipt: Receipt) -> None:
         """Note a run as it starts, so that one that is killed replaces the pass before it."""
-        self._receipt_store.store.put("last-run", self._store_key, receipt.id, _YEAR_SECONDS)
+        self._receipt_store.store.put("last-run", self._store_key, receipt.id, INSTALL_SECONDS)
 
     def _variables(self, source: KeySource) -> Mapping[str, str]:
         declared: set[str] = set()

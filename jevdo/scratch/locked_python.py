@@ -5,7 +5,7 @@ import posixpath
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
-from jevdo.environment import is_venv, which
+from jevdo.environment import activated, is_venv, which
 from jevdo.files import is_within, signature
 from jevdo.packages import extras, install_inputs, projects
 from jevdo.packages.managed_venvs import managed_venv
@@ -55,7 +55,7 @@ class LockedVenv(LockedPackages):
         env = super().variables(env)
         env.pop("UV_PROJECT_ENVIRONMENT", None)
         if not self._project.directory or env.get("VIRTUAL_ENV") == self._venv:
-            return _activated(env, self._venv)
+            return activated(env, self._venv)
         return env
 
     def provide(self, env: dict[str, str], paths: PathMap) -> None:
@@ -95,7 +95,7 @@ class LockedVenv(LockedPackages):
         return [*super()._install_options(), *chosen]
 
     def _install_env(self, env: Mapping[str, str]) -> Mapping[str, str]:
-        return _activated(env, self._venv)
+        return activated(env, self._venv)
 
     def _user_has_them(self) -> bool:
         return bool(self._user_venvs)
@@ -143,7 +143,3 @@ class LockedVenv(LockedPackages):
             return True
         own_names = manifests.python_projects(self._situation.root, self._manifests)
         return any(distribution.name in own_names for distribution in distributions.installed(venvs.site_dirs(venv)))
-
-
-def _activated(env: Mapping[str, str], venv: str) -> dict[str, str]:
-    return {**env, "VIRTUAL_ENV": venv, "PATH": os.pathsep.join([os.path.join(venv, "bin"), env["PATH"]])}

@@ -16,6 +16,8 @@ from jevdo.store.gaps import GapMark
 
 CACHE_SECONDS = 30 * 24 * 3600
 """For entries that can be computed again."""
+INSTALL_SECONDS = 365 * 24 * 3600
+"""For entries that say what was last installed or set up."""
 
 _LIVE_ENTRIES = """
     SELECT CAST(value AS BLOB), checksum FROM entries JOIN checksums USING (space, key)
