@@ -291,6 +291,19 @@ def test_many_files_arrive_in_batches_each_once(repo):
     assert ran.err.count("batch\n") == 3
 
 
+@pytest.mark.parametrize("effect", ["check", "fix", "change", "irreversible"])
+def test_any_effect_gets_its_files_and_does_not_run_without_a_match(repo, effect):
+    repo.write("a.txt", "")
+    repo.write("b.md", "")
+    repo.action("some", run="echo given", effect=effect, paths=["*.txt"])
+    repo.action("none", run="echo given", effect=effect, paths=["*.rst"])
+    repo.commit()
+    matched = repo.jev("do", "some", "--yes")
+    assert (matched.code, matched.out) == (0, "given a.txt\n"), matched.text
+    unmatched = repo.jev("do", "none", "--yes")
+    assert (unmatched.code, unmatched.out) == (0, ""), unmatched.text
+
+
 def test_a_script_with_no_place_for_its_files_is_reported(repo):
     repo.draft("first", run='cat "$1"', effect="fix", paths=["*.txt"])
     ran = repo.jev("check")
